@@ -24,6 +24,21 @@ TIMED_STEP = """(control, key) => new Promise((resolve) => {
     key ? control.dispatchEvent(new KeyboardEvent("keydown", {key})) : control.click();
 })"""
 
+# Keeps the longest time for which one cell has been running with no progress bar in the page.
+WATCH_SILENCE = """() => {
+    let running = null, since = 0;
+    clearInterval(window.watcher);
+    window.longestSilence = 0;
+    window.watcher = setInterval(() => {
+        const prompts = [...document.querySelectorAll(".jp-InputPrompt")];
+        const now = prompts.find((prompt) => prompt.textContent.includes("*"));
+        if (!now || now !== running || document.querySelector(".jp-OutputArea progress")) {
+            [running, since] = [now, performance.now()];
+        }
+        window.longestSilence = Math.max(window.longestSilence, performance.now() - since);
+    }, 50);
+}"""
+
 
 @contextmanager
 def jupyterlab(folder: Path) -> Iterator[Page]:
@@ -62,8 +77,9 @@ def jupyterlab(folder: Path) -> Iterator[Page]:
         server.wait()
 
 
-def run_lesson(page: Page, name: str) -> list[Locator]:
-    """Open a lesson alone, run all its cells, and return its explorers."""
+def start_lesson(page: Page, name: str) -> None:
+    """Open a lesson alone, and set all its cells running."""
+    page.evaluate(WATCH_SILENCE)
     page.evaluate(
         """async (path) => {
             for (const other of [...jupyterapp.shell.widgets("main")]) other.dispose();
@@ -71,14 +87,26 @@ def run_lesson(page: Page, name: str) -> list[Locator]:
             const panel = await jupyterapp.commands.execute("docmanager:open", {path});
             await panel.context.ready;
             await panel.sessionContext.ready;
+            await panel.sessionContext.session.kernel.info;
             // Keep every cell in the page, so that all explorers can be found.
             panel.content.notebookConfig = {...panel.content.notebookConfig, windowingMode: "none"};
-            await jupyterapp.commands.execute("notebook:run-all-cells");
+            window.allRun = jupyterapp.commands.execute("notebook:run-all-cells");
         }""",
         name,
     )
+
+
+def run_lesson(page: Page, name: str) -> list[Locator]:
+    """Run a lesson to its end, and return its explorers."""
+    start_lesson(page, name)
+    page.evaluate("allRun")
     page.wait_for_timeout(1500)
     return page.locator(EXPLORER).all()
+
+
+def longest_silence(page: Page) -> float:
+    """The most seconds that a cell of the last lesson ran without a progress bar."""
+    return page.evaluate("longestSilence") / 1000
 
 
 def step_times(control: Locator, steps: int = 12) -> list[float]:

@@ -1,11 +1,12 @@
-"""Every slider, in a browser.
+"""Every slider and every wait, in a browser.
 
 Each lesson runs in JupyterLab, in headless Chromium, on built-in data. Each control is nudged
 twelve times from its starting value. A time runs from the key press to the new picture being
 loaded in the page, so it includes computing, drawing, encoding and the trip to the kernel and back.
 Browser, server and kernel share the cores. A step that leaves the picture as it was is not counted.
 The re-sweep of lesson 03 is also timed on its own, arriving at 1,000 faces.
-`--pictures DIR` saves each explorer in the light and the dark theme.
+The second table is the longest that any one cell ran with no progress bar on the page, starting
+with no faces in the cache. `--pictures DIR` saves each explorer in the light and the dark theme.
 """
 
 import argparse
@@ -67,13 +68,12 @@ if __name__ == "__main__":
     parser.add_argument("lessons", nargs="*")
     parser.add_argument("--pictures", type=Path)
     arguments = parser.parse_args()
-    lessons = [
-        lesson
-        for lesson in find_lessons(arguments.lessons)
-        if "<Figure with controls" in lesson.read_text(encoding="utf-8")
-    ]
+    rows, silences = [], {}
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["FACESTUDY_DATA"] = scratch
+        os.environ |= {"FACESTUDY_DATA": scratch, "FACESTUDY_CACHE": f"{scratch}/cache"}
         with browser.jupyterlab(Path(scratch)) as page:
-            rows = [row for lesson in lessons for row in measure(page, lesson, arguments.pictures)]
-    report(pd.DataFrame(rows))
+            for lesson in find_lessons(arguments.lessons):
+                rows += measure(page, lesson, arguments.pictures)
+                silences[lesson.stem] = round(browser.longest_silence(page), 1)
+    waits = pd.DataFrame(silences.items(), columns=["lesson", "longest wait with no bar (s)"])
+    report(pd.DataFrame(rows), waits)
