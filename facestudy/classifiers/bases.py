@@ -1,23 +1,22 @@
 """The subspaces that LDA can work in: PCA, PCA-M and ICA."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import scipy.linalg
 from numpy.typing import ArrayLike
-from sklearn.decomposition import FastICA
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 
 from facestudy.classifiers.checks import check_finite, check_training_data
+from facestudy.classifiers.fastica import fastica
 from facestudy.classifiers.scatter import ClassMeans, Moments, check_matrix_fits, class_sums
 from facestudy.classifiers.threads import factoring
 
 ORDERS = ("variance", "class_means", "ica")
 # Most of a face's 425 directions are nearly Gaussian, and among those FastICA never settles.
 ICA_ITERATIONS = 20
+ICA_TOLERANCE = 1e-4
 EPSILON = np.finfo(np.float64).eps
 
 
@@ -93,14 +92,7 @@ def fit_basis(
     if n_components is not None and n_components < 1:
         raise ValueError(f"n_components must be 1 or more; got {n_components}.")
     basis, classes = principal_axes(rows, codes, np.arange(len(rows)))
-    with quiet_ica():
-        kept = basis[:n_components]
-        return reorder(kept, order, classes, rows, None, ica_iterations, random_state)
-
-
-def quiet_ica() -> warnings.catch_warnings:
-    """Silence FastICA, since ``converged`` says the same. Enter it outside any threads."""
-    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    return reorder(basis[:n_components], order, classes, rows, None, ica_iterations, random_state)
 
 
 def check_order(order: str) -> None:
@@ -148,8 +140,7 @@ def reorder(
         # With more classes than features all agree fully; such ties keep the order of variance.
         return basis[np.argsort(-agreement.round(12), kind="stable")]
     if order == "ica":
-        with factoring(len(basis)):
-            return _unmix(basis, X if rows is None else X[rows], ica_iterations, random_state)
+        return _unmix(basis, X if rows is None else X[rows], ica_iterations, random_state)
     return basis
 
 
@@ -172,13 +163,6 @@ def _nonzero_eigenpairs(gram: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray,
 
 
 def _unmix(basis: Basis, X: np.ndarray, iterations: int, seed: int) -> Basis:
-    ica = FastICA(whiten=False, max_iter=iterations, random_state=seed)
-    try:
-        ica.fit(basis.whiten(X))
-    except np.linalg.LinAlgError:
-        # FastICA.fit ends with an SVD of its own rotation, on which LAPACK fails now and then.
-        ica.set_params(random_state=seed + 1).fit(basis.whiten(X))
-    # FastICA's rows are orthonormal only roughly when its steps are ill-conditioned.
-    rotation = np.linalg.qr(ica.components_.T).Q.T
-    unmixing = (rotation / np.sqrt(basis.variances)) @ basis.components
-    return Basis(basis.mean, fix_signs(unmixing), np.ones(len(basis)), ica.n_iter_ < iterations)
+    rotation = fastica(basis.whiten(X), iterations, ICA_TOLERANCE, seed)
+    unmixing = (rotation.rows / np.sqrt(basis.variances)) @ basis.components
+    return Basis(basis.mean, fix_signs(unmixing), np.ones(len(basis)), rotation.converged)

@@ -5,7 +5,9 @@ first pixel minus that of the second lies in ``[low, high]``. Weights carry the 
 face's class, and a test's edge is the weight on which it fires less the rest.
 
 Faces come in blocks, shape (blocks, pixels, BLOCK), so that a block stays in the processor's cache
-while every test reads it, and one instruction compares many faces.
+while every test reads it, and one instruction compares many faces. Everything is a plain loop,
+since Numba takes seconds to compile an array expression or the assignment of a slice. The quick
+steps keep Python's lock, which would take longer to win back than they do.
 """
 
 import numpy as np
@@ -35,6 +37,25 @@ def _fires(grey: np.ndarray, block: int, face: int, test: tuple) -> bool:
     return np.int16(grey[block, first, face] - grey[block, second, face] - shift) < limit
 
 
+@njit(fastmath={"reassoc"})
+def _sums(values: np.ndarray) -> tuple[float, float]:
+    """Of the values, and of their sizes."""
+    signed = unsigned = 0.0
+    for at in range(len(values)):
+        signed += values[at]
+        unsigned += abs(values[at])
+    return signed, unsigned
+
+
+@njit
+def _largest(values: np.ndarray) -> float:
+    largest = 0.0
+    for at in range(len(values)):
+        if abs(values[at]) > largest:
+            largest = abs(values[at])
+    return largest
+
+
 @njit(nogil=True, cache=True)
 def in_blocks(levels: np.ndarray) -> np.ndarray:
     """Grey levels of shape (n, pixels) as int16 blocks, the last padded with zeros."""
@@ -48,19 +69,25 @@ def in_blocks(levels: np.ndarray) -> np.ndarray:
     return grey
 
 
-@njit(nogil=True, cache=True)
+@njit(cache=True)
 def numbered_tests(numbers: np.ndarray, pixels: int, ranges: np.ndarray) -> np.ndarray:
     """The tests with these numbers, counting by first pixel, other pixel, then comparison."""
     tests = np.empty((len(numbers), 4), np.int32)
+    # Multiplying by these divides exactly, and sooner than an integer division.
+    per_comparison, per_pixel = 1 / len(ranges), 1 / (pixels - 1)
     for row in range(len(numbers)):
-        pair, comparison = divmod(np.uint64(numbers[row]), np.uint64(len(ranges)))
-        first, other = divmod(pair, np.uint64(pixels - 1))
-        tests[row, 0], tests[row, 1] = first, other + np.uint64(other >= first)
+        pair = int((numbers[row] + 0.5) * per_comparison)
+        first = int((pair + 0.5) * per_pixel)
+        other, comparison = (
+            pair - first * (pixels - 1),
+            np.uint64(numbers[row] - pair * len(ranges)),
+        )
+        tests[row, 0], tests[row, 1] = first, other + (other >= first)
         tests[row, 2], tests[row, 3] = ranges[comparison, 0], ranges[comparison, 1]
     return tests
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
+@njit(cache=True, fastmath={"reassoc"})
 def round_weights(weights: np.ndarray, negligible: float) -> tuple[np.ndarray, np.ndarray, float]:
     """Weights of shape (blocks, BLOCK) as 16-bit multiples of one step a block.
 
@@ -69,13 +96,14 @@ def round_weights(weights: np.ndarray, negligible: float) -> tuple[np.ndarray, n
     by which all this can change an edge.
     """
     blocks, slack = len(weights), 0.0
-    while blocks > 1 and slack + np.abs(weights[blocks - 1]).sum() < negligible:
+    while blocks > 1 and slack + _sums(weights[blocks - 1])[1] < negligible:
         blocks -= 1
-        slack += np.abs(weights[blocks]).sum()
+        slack += _sums(weights[blocks])[1]
     rounded, steps = np.empty((blocks, BLOCK), np.int16), np.empty(blocks)
     for block in range(blocks):
         row = weights[block]
-        heavier_class = (np.abs(row).sum() + abs(row.sum())) / 2
+        signed, unsigned = _sums(row)
+        heavier_class = (unsigned + abs(signed)) / 2
         steps[block] = step = max(heavier_class / (INT16_MAX - BLOCK), SMALLEST_STEP)
         for face in range(BLOCK):
             rounded[block, face] = np.rint(row[face] / step)
@@ -90,35 +118,48 @@ def rough_edges(
     rounded: np.ndarray,
     steps: np.ndarray,
     numbers: np.ndarray,
-) -> np.ndarray:
-    """The size of each numbered test's edge under rounded weights. Fitting spends its time here."""
+    edges: np.ndarray,
+) -> None:
+    """Add each numbered test's edge, under rounded weights. Fitting spends its time here."""
     tests = numbered_tests(numbers, grey.shape[1], ranges)
-    edges = np.zeros(len(tests))
     for block in range(len(rounded)):
-        step, everyone = steps[block], rounded[block].sum()
+        step, everyone = steps[block], _sums(rounded[block])[0]
         for row in range(len(tests)):
             test, fired = _unpack(tests, row), np.int16(0)
             for face in range(BLOCK):
                 fired = np.int16(fired + rounded[block, face] * _fires(grey, block, face, test))
             edges[row] += step * (2 * fired - everyone)
-    return np.abs(edges)
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
+@njit(cache=True)
+def near_the_top(numbers: np.ndarray, edges: np.ndarray, margin: float) -> np.ndarray:
+    """The numbers whose edges are, either way, within the margin of the largest."""
+    kept, count, least = np.empty(len(numbers), numbers.dtype), 0, _largest(edges) - margin
+    for row in range(len(numbers)):
+        if abs(edges[row]) >= least:
+            kept[count] = numbers[row]
+            count += 1
+    return kept[:count]
+
+
+@njit(cache=True, fastmath={"reassoc"})
 def best_test(grey: np.ndarray, tests: np.ndarray, weights: np.ndarray) -> tuple[int, float]:
     """The row of the test with the largest edge either way, and that edge, in double precision."""
-    edges = np.full(len(tests), -weights.sum())
+    edges = np.zeros(len(tests))
     for block in range(len(grey)):
+        everyone, _ = _sums(weights[block])
         for row in range(len(tests)):
             test, fired = _unpack(tests, row), 0.0
             for face in range(BLOCK):
                 fired += weights[block, face] * _fires(grey, block, face, test)
-            edges[row] += 2 * fired
-    best = np.argmax(np.abs(edges) >= np.abs(edges).max() - TIE)
-    return int(best), edges[best]
+            edges[row] += 2 * fired - everyone
+    best, largest = 0, _largest(edges)
+    while abs(edges[best]) < largest - TIE:
+        best += 1
+    return best, edges[best]
 
 
-@njit(nogil=True, cache=True)
+@njit(cache=True)
 def reweight(
     grey: np.ndarray, tests: np.ndarray, row: int, edge: float, weights: np.ndarray
 ) -> float:
@@ -126,11 +167,15 @@ def reweight(
     error = max((1 - abs(edge)) / 2, SMALLEST_ERROR)
     vote = np.sign(edge) * np.log((1 - error) / error) / 2
     test, agreed, disagreed = _unpack(tests, row), np.exp(-vote), np.exp(vote)
+    total = 0.0
     for block in range(len(grey)):
         for face in range(BLOCK):
             agrees = _fires(grey, block, face, test) == (weights[block, face] > 0)
             weights[block, face] *= agreed if agrees else disagreed
-    weights /= np.abs(weights).sum()
+        total += _sums(weights[block])[1]
+    for block in range(len(grey)):
+        for face in range(BLOCK):
+            weights[block, face] /= total
     return vote
 
 
@@ -146,7 +191,8 @@ def tally(levels: np.ndarray, tests: np.ndarray, votes: np.ndarray) -> np.ndarra
             test, vote = _unpack(tests, row), votes[row]
             for face in range(BLOCK):
                 sums[face] += vote * _fires(grey, 0, face, test)
-        fired[start : start + BLOCK] = sums
+        for face in range(BLOCK):
+            fired[start + face] = sums[face]
     # Two loops: in one, the compiler would branch on each answer, and guess half of them wrong.
     answers = np.empty(len(tests), np.uint8)
     for face in range(blocked, len(levels)):
@@ -158,4 +204,7 @@ def tally(levels: np.ndarray, tests: np.ndarray, votes: np.ndarray) -> np.ndarra
         for row in range(len(tests)):
             total += votes[row] * answers[row]
         fired[face] = total
-    return 2 * fired - votes.sum()
+    everyone, _ = _sums(votes)
+    for face in range(len(levels)):
+        fired[face] = 2 * fired[face] - everyone
+    return fired

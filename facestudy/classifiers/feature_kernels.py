@@ -109,16 +109,21 @@ def add_roots(
 
 @njit(nogil=True, cache=True)
 def describe(
-    greys: np.ndarray, kind: int, votes: int, pooling: tuple, around: tuple, places: np.ndarray
-) -> np.ndarray:
-    """All the steps, for a stack of faces. Without links ``around``, contrast is left alone."""
+    greys: np.ndarray,
+    kind: int,
+    votes: int,
+    pooling: tuple,
+    around: tuple,
+    places: np.ndarray,
+    features: np.ndarray,
+) -> None:
+    """Add each face to its row of ``features``. Without links ``around``, contrast is kept."""
     shape = (votes, greys.shape[1] - 2, greys.shape[2] - 2)
     bins, amounts = np.empty(shape, np.uint8), np.empty(shape, np.float32)
     flat_bins, flat_amounts = bins.reshape(votes, -1), amounts.reshape(votes, -1)
     histograms = np.empty(places.shape, np.float32)
     by_vote = histograms.reshape(len(places), votes, -1)
     totals, gains = np.empty(len(places), np.float32), np.ones(len(places), np.float32)
-    features = np.zeros((len(greys), places.max() + 1), np.float32)
     for face in range(len(greys)):
         if kind == EDGES:
             vote_for_edges(greys[face], bins, amounts)
@@ -131,4 +136,3 @@ def describe(
         if len(around[0]):
             measure_gains(histograms, around, totals, gains)
         add_roots(histograms, gains, places, features[face])
-    return features

@@ -124,7 +124,8 @@ class FeatureLDA(LinearDiscriminant):
         return self.features_(X)
 
     def _in_batches(self, method: Callable[[ArrayLike], np.ndarray], X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self, "coef_")
+        if not hasattr(self, "coef_"):  # The full check would take a tenth of one face's time.
+            check_is_fitted(self, "coef_")
         images = check_images(X)
         if images.shape[1:] != self.image_shape_:
             height, width = self.image_shape_

@@ -53,6 +53,10 @@ class _Histograms:
             for mirror, numbers in [(False, places), (True, shared)]
         }
 
+    @functools.cached_property
+    def sizes(self) -> dict[bool, int]:
+        return {mirror: int(places.max()) + 1 for mirror, places in self.places.items()}
+
     def operations(self, mirror: bool) -> int:
         entries, cells = self.places[mirror].size, len(self.centres) ** 2
         voting = PIXELS * self.vote_operations + self.votes * len(self.pooling[0])
@@ -63,7 +67,9 @@ class _Histograms:
         from facestudy.classifiers.feature_kernels import describe
 
         places = self.places[mirror]
-        return describe(greys, self.kernel, self.votes, self.pooling, self.around, places)
+        features = np.zeros((len(greys), self.sizes[mirror]), np.float32)
+        describe(greys, self.kernel, self.votes, self.pooling, self.around, places, features)
+        return features
 
 
 class _Pixels:

@@ -16,6 +16,8 @@ from sklearn.utils import Tags, check_random_state, check_scalar, gen_even_slice
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facestudy.classifiers.checks import check_training_data
+from facestudy.classifiers.threads import fair_share
+from facestudy.progress import progress
 
 # A test fires when (first pixel − second pixel), in grey levels, lies in its range.
 COMPARISONS = {
@@ -149,28 +151,29 @@ class PixelBoost(ClassifierMixin, BaseEstimator):
         pool = len(RANGES) * pixels * (pixels - 1)
         tries = math.ceil(self.fraction * pool)
         threads = min(effective_n_jobs(self.n_jobs), max(1, tries * count // COMPARISONS_A_THREAD))
-        shares = list(gen_even_slices(tries, threads))
 
         weights = np.pad(signs / count, (0, -count % kernels.BLOCK)).reshape(-1, kernels.BLOCK)
         tests, votes, edge = np.empty((self.n_rounds, 4), np.int32), np.empty(self.n_rounds), 0.0
         upcoming = rng.integers(pool, size=tries)
         with ThreadPoolExecutor(threads) as executor:
-            for now in range(self.n_rounds):
+            for now in progress(range(self.n_rounds), "Boosting"):
                 if now % ROUNDS_A_SORT == 0:
                     order = np.argsort(-np.abs(weights.ravel()[:count]))
                     levels, weights.ravel()[:count] = levels[order], weights.ravel()[order]
                     grey = kernels.in_blocks(levels)
+                    shares = list(gen_even_slices(tries, fair_share(threads)))
 
                 # Score every test roughly, then exactly the few that are close enough to the top
                 # for the roughness to matter. The winner is the one that exact scores would give.
                 rounded, steps, slack = kernels.round_weights(weights, NEGLIGIBLE_SHARE * abs(edge))
                 score = partial(kernels.rough_edges, grey, RANGES, rounded, steps)
-                drawn = upcoming
-                theirs = executor.map(score, [drawn[share] for share in shares[1:]])
-                mine = score(drawn[shares[0]])
+                drawn, rough = upcoming, np.zeros(tries)
+                theirs = [executor.submit(score, drawn[part], rough[part]) for part in shares[1:]]
+                score(drawn[shares[0]], rough[shares[0]])
                 upcoming = rng.integers(pool, size=tries)  # While the others, woken late, finish.
-                rough = np.concatenate([mine, *theirs])
-                close = drawn[rough >= rough.max() - 2 * (slack + kernels.TIE)]
+                for job in theirs:
+                    job.result()
+                close = kernels.near_the_top(drawn, rough, 2 * (slack + kernels.TIE))
                 finalists = kernels.numbered_tests(close, pixels, RANGES)
                 best, edge = kernels.best_test(grey, finalists, weights)
                 tests[now] = finalists[best]

@@ -1,5 +1,6 @@
 """PCA+LDA, PCA-M+LDA and ICA+LDA as one estimator."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -9,8 +10,10 @@ from numpy.typing import ArrayLike
 from facestudy.classifiers import bases
 from facestudy.classifiers.checks import SingularScatterError, check_training_data
 from facestudy.classifiers.fisher import LinearDiscriminant
+from facestudy.classifiers.folds import make_folds
 from facestudy.classifiers.nested import NestedDiscriminants
-from facestudy.classifiers.sweep import sweep_dimensions
+from facestudy.classifiers.scatter import ClassMeans
+from facestudy.classifiers.sweep import Sweep, sweep_orders
 from facestudy.classifiers.threads import blas_threads
 
 
@@ -58,17 +61,14 @@ class SubspaceLDA(LinearDiscriminant):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit; ``groups`` keeps each person in one of the folds that choose the dimension."""
-        bases.check_order(self.order)
-        self._check_n_components()
-        rows, self.classes_, codes = check_training_data(X, y, self)
-        ica = {"ica_iterations": self.ica_iterations, "random_state": self.random_state}
-        self.sweep_ = None
-        if self.n_components == "cv":
-            labels = self.classes_[codes]
-            self.sweep_ = sweep_dimensions(rows, labels, self.cv, groups, self.order, **ica)
-        basis, classes = bases.principal_axes(rows, codes, np.arange(len(rows)))
-        with bases.quiet_ica():
-            basis = bases.reorder(basis, self.order, classes, rows, None, **ica)
+        fit_together([self], X, y, groups)
+        return self
+
+    def _fit_within(
+        self, axes: bases.Basis, classes: ClassMeans, rows: np.ndarray, sweep: Sweep | None
+    ) -> None:
+        ica = self.ica_iterations, self.random_state
+        basis, self.sweep_ = bases.reorder(axes, self.order, classes, rows, None, *ica), sweep
         nested = NestedDiscriminants(basis, classes)
         self.n_components_ = self._choose_dimension(basis, nested)
         self.converged_ = basis.converged
@@ -79,9 +79,9 @@ class SubspaceLDA(LinearDiscriminant):
                 self._solve(nested.within_covariance(len(kept)), classes, whitening)
         except np.linalg.LinAlgError:
             raise SingularScatterError(len(kept) - 1, len(kept), classes.counts) from None
-        return self
 
-    def _check_n_components(self) -> None:
+    def _check_parameters(self) -> None:
+        bases.check_order(self.order)
         wanted: Any = self.n_components
         count = isinstance(wanted, Integral) and int(wanted) >= 1
         share = isinstance(wanted, Real) and 0 < float(wanted) < 1
@@ -107,3 +107,21 @@ class SubspaceLDA(LinearDiscriminant):
         if wanted > nested.rank:
             raise SingularScatterError(nested.rank, wanted, nested.classes.counts)
         return int(wanted)
+
+
+def fit_together(
+    models: Sequence[SubspaceLDA], X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
+) -> None:
+    """Fit models that differ only in ``n_components`` and ``order``, doing each PCA once."""
+    for model in models:
+        model._check_parameters()
+        rows, model.classes_, codes = check_training_data(X, y, model)
+    sweeps = {}
+    if orders := {model.order for model in models if model.n_components == "cv"}:
+        first = models[0]
+        folds = make_folds(first.cv, first.classes_[codes], groups)
+        sweeps = sweep_orders(rows, codes, folds, orders, first.ica_iterations, first.random_state)
+    axes, classes = bases.principal_axes(rows, codes, np.arange(len(rows)))
+    for model in models:
+        sweep = sweeps[model.order] if model.n_components == "cv" else None
+        model._fit_within(axes, classes, rows, sweep)

@@ -5,25 +5,22 @@ once, a kernel once for each fold and γ, and most values of C need no fit (see 
 """
 
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 from typing import Any
 
 import numpy as np
-import psutil
 from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import ArrayLike
-from sklearn import config_context
 from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
+from sklearn.utils import gen_batches
 
 from facestudy.classifiers.checks import check_training_data
 from facestudy.classifiers.folds import Fold, make_folds
+from facestudy.classifiers.svm_solver import class_pairs, count_votes, solve_every_c, to_kernel
+from facestudy.classifiers.threads import MEMORY_BUDGET_BYTES, blas_threads, fair_share, free_bytes
+from facestudy.progress import progress
 
-TOLERANCE = 1e-3  # SVC's default.
-SOLVER_CACHE_BYTES = 200 * 2**20  # Likewise.
-# More threads are started only while the search stays under this.
-MEMORY_BUDGET_BYTES = 3.2e9
+SOLVER_CACHE_BYTES = 200 * 2**20  # SVC's default.
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +99,13 @@ def search_svm(
 
     distances = euclidean_distances(rows.astype(np.float64, copy=False), squared=True)
     ascending, as_given = np.unique(costs, return_inverse=True)
-    with threadpool_limits(1, "blas"):
-        results = Parallel(threads, require="sharedmem")(
+    with blas_threads(1):
+        results = Parallel(threads, require="sharedmem", return_as="generator")(
             delayed(_score_fold)(distances, codes, len(classes), train, test, ascending, g)
             for (train, test), g in product(folds, gammas)
         )
-    scores, fits = zip(*results, strict=True)
+        counted = progress(results, "Searching the grid", len(folds) * len(gammas))
+        scores, fits = zip(*counted, strict=True)
     by_gamma = np.reshape(scores, (len(folds), len(gammas), len(ascending)))
     return SVMSearch(costs, gammas, by_gamma.transpose(0, 2, 1)[:, as_given], sum(fits))
 
@@ -124,90 +122,6 @@ def positive_grid(values: ArrayLike, name: str) -> np.ndarray:
             f"got {values!r}."
         )
     return grid
-
-
-def to_kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
-    """Overwrite squared distances with the RBF kernel, exp(−γ d²)."""
-    distances *= -gamma
-    return np.exp(distances, out=distances)
-
-
-def solve(data: np.ndarray, positive: np.ndarray, **params: Any) -> tuple[np.ndarray, float]:
-    """A two-class SVC's signed multiplier for every row, zero off the support, and intercept."""
-    # Checking a kernel again for every C would take as long as some of the fits.
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        model = SVC(tol=TOLERANCE, random_state=0, **params).fit(data, positive)
-    multipliers = np.zeros(len(data))
-    multipliers[model.support_] = model.dual_coef_[0]
-    return multipliers, model.intercept_[0]
-
-
-def solve_every_c(
-    kernel: np.ndarray, positive: np.ndarray, C: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Multipliers (len(C), n) and intercepts (len(C),) for ascending C, and the fits it took.
-
-    C only caps the multipliers, so the solution for the largest C serves every C that none of
-    its multipliers exceeds. Below that the solution is piecewise linear in C. So the line between
-    two solutions is tried at each C between them, and kept where it passes the solver's own test
-    for stopping; where it fails, the solver runs in the middle and each half is tried again.
-    """
-    signs = np.where(positive, 1.0, -1.0)
-    multipliers, intercepts = np.zeros((len(C), len(signs))), np.zeros(len(C))
-    residuals = np.zeros_like(multipliers)
-    solved, fits = np.zeros(len(C), bool), 0
-
-    def fit(at: int) -> None:
-        nonlocal fits
-        multipliers[at], intercepts[at] = solve(kernel, positive, C=C[at], kernel="precomputed")
-        residuals[at] = signs - kernel @ multipliers[at]
-        solved[at], fits = True, fits + 1
-
-    fit(-1)
-    uncapped = np.abs(multipliers[-1]).max() <= C
-    for path in (multipliers, intercepts, residuals, solved):
-        path[uncapped] = path[-1]
-    if not solved[0]:
-        fit(0)
-    while not solved.all():
-        low = int(solved.argmin()) - 1
-        high = low + 1 + int(solved[low + 1 :].argmax())
-        between = slice(low + 1, high)
-        share = (C[between] - C[low]) / (C[high] - C[low])
-        for path in (multipliers, intercepts, residuals):
-            path[between] = path[low] + np.multiply.outer(share, path[high] - path[low])
-        gaps = _optimality_gaps(multipliers[between], residuals[between], signs, C[between])
-        solved[between] = gaps <= TOLERANCE
-        if not solved[between].all():
-            failed = low + 1 + np.flatnonzero(~solved[between])
-            fit(failed[len(failed) // 2])
-    return multipliers, intercepts, fits
-
-
-def class_pairs(n_classes: int) -> np.ndarray:
-    """The (negative, positive) classes of each two-class machine, shape (pairs, 2)."""
-    return np.array(list(combinations(range(n_classes), 2)))
-
-
-def count_votes(decisions: np.ndarray, n_classes: int) -> np.ndarray:
-    """Each class's wins, shape (..., classes), from decisions of shape (..., pairs)."""
-    negative, positive = np.eye(n_classes)[class_pairs(n_classes).T]
-    return (decisions >= 0) @ positive + (decisions < 0) @ negative
-
-
-def free_bytes() -> int:
-    """The memory that can be taken without swapping."""
-    return psutil.virtual_memory().available
-
-
-def _optimality_gaps(
-    multipliers: np.ndarray, residuals: np.ndarray, signs: np.ndarray, C: np.ndarray
-) -> np.ndarray:
-    """What LIBSVM compares with its tolerance: the steepest gain from trading two multipliers."""
-    cap = C[:, None] * (1 - 1e-12)
-    can_rise, can_fall = multipliers < cap * (signs > 0), multipliers > -cap * (signs < 0)
-    steepest_rise = np.where(can_rise, residuals, -np.inf).max(axis=1)
-    return steepest_rise - np.where(can_fall, residuals, np.inf).min(axis=1)
 
 
 def _score_fold(
@@ -230,14 +144,22 @@ def _score_fold(
             decisions[..., machine] = 1 if positive.any() else -1
             continue
         multipliers, intercepts, used = solve_every_c(
-            to_kernel(distances[np.ix_(rows, rows)], gamma), positive, C
+            to_kernel(_block(distances, rows, rows), gamma), positive, C
         )
         support = multipliers.any(axis=0)
-        held_out = to_kernel(distances[np.ix_(rows[support], test)], gamma)
+        held_out = to_kernel(_block(distances, rows[support], test), gamma)
         decisions[..., machine] = multipliers[:, support] @ held_out + intercepts[:, None]
         fits += used
     predicted = count_votes(decisions, n_classes).argmax(axis=-1)
     return (predicted == codes[test]).mean(axis=1), fits
+
+
+def _block(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """``matrix[np.ix_(rows, columns)]`` in a third of the time, a few rows at once."""
+    block = np.empty((len(rows), len(columns)))
+    for batch in gen_batches(len(rows), 64):
+        matrix[rows[batch]].take(columns, axis=1, out=block[batch], mode="clip")
+    return block
 
 
 def _threads_that_fit(count: int, folds: list[Fold], n_jobs: int | None) -> int:
@@ -253,4 +175,4 @@ def _threads_that_fit(count: int, folds: list[Fold], n_jobs: int | None) -> int:
             "sample of the images, as TunedSVM(max_tuning_samples=...) does."
         )
     room = int((min(free, MEMORY_BUDGET_BYTES) - shared) // each)
-    return max(1, min(effective_n_jobs(n_jobs), room))
+    return fair_share(min(effective_n_jobs(n_jobs), room))

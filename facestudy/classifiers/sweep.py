@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,26 +88,45 @@ def sweep_dimensions(
     bases.check_order(order)
     rows, classes, codes = check_training_data(X, y)
     folds = make_folds(cv, classes[codes], groups)
+    return sweep_orders(rows, codes, folds, [order], ica_iterations, random_state)[order]
+
+
+def sweep_orders(
+    rows: np.ndarray,
+    codes: np.ndarray,
+    folds: list[Fold],
+    orders: Collection[str],
+    ica_iterations: int = bases.ICA_ITERATIONS,
+    random_state: int = 0,
+) -> dict[str, Sweep]:
+    """`sweep_dimensions` on checked data, for several orders that share each fold's PCA."""
     share = _worth_sharing(folds, *rows.shape)
     parts = side_by_side(lambda fold: Moments.of(rows, codes, fold[1]), folds) if share else []
 
-    def score_fold(number: int) -> tuple[np.ndarray, bool]:
+    def score_fold(number: int) -> list[tuple[np.ndarray, bool]]:
         train, test = folds[number]
         if share:
             others = functools.reduce(operator.add, parts[:number] + parts[number + 1 :])
-            basis, means = bases.axes_from_moments(others)
+            axes, means = bases.axes_from_moments(others)
         else:
-            basis, means = bases.principal_axes(rows, codes, train)
-        basis = bases.reorder(basis, order, means, rows, train, ica_iterations, random_state)
-        model = NestedDiscriminants(basis, means)
-        correct = sum(
-            (model.predict(block) == codes[chunk, None].astype(np.int32)).sum(axis=0)
-            for chunk, block in centred_chunks(rows, test, basis.mean)
-        )
-        return np.divide(correct, len(test)), basis.converged
+            axes, means = bases.principal_axes(rows, codes, train)
+        outcomes = []
+        for order in orders:
+            basis = bases.reorder(axes, order, means, rows, train, ica_iterations, random_state)
+            model = NestedDiscriminants(basis, means)
+            correct = sum(
+                (model.predict(block) == codes[chunk, None].astype(np.int32)).sum(axis=0)
+                for chunk, block in centred_chunks(rows, test, basis.mean)
+            )
+            outcomes.append((np.divide(correct, len(test)), basis.converged))
+        return outcomes
 
-    with bases.quiet_ica():
-        scores, converged = zip(*side_by_side(score_fold, range(len(folds))), strict=True)
+    by_order = zip(*side_by_side(score_fold, range(len(folds))), strict=True)
+    return dict(zip(orders, map(_gather, by_order), strict=True))
+
+
+def _gather(outcomes: Sequence[tuple[np.ndarray, bool]]) -> Sweep:
+    scores, converged = zip(*outcomes, strict=True)
     dimensions = min(map(len, scores))
     return Sweep(np.array([score[:dimensions] for score in scores]), all(converged))
 

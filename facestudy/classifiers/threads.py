@@ -1,22 +1,48 @@
-"""Running a few linear-algebra jobs side by side."""
+"""Sharing the cores and the memory among linear-algebra jobs."""
 
 import functools
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 import joblib
+import psutil
 from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 SMALL_SIDE = 1500
+# More threads are started only while their work stays under this.
+MEMORY_BUDGET_BYTES = 3.2e9
 
 # Both look around the system, which takes longer than a small job.
 _thread_pools = functools.cache(ThreadpoolController)
-_cores = functools.cache(joblib.cpu_count)
+cores = functools.cache(joblib.cpu_count)
+# The thread of each job of an experiment that is running now.
+_sharers: list[int] = []
+
+
+@contextmanager
+def taking_a_share() -> Iterator[None]:
+    """Count this thread among those that `fair_share` divides the cores between."""
+    _sharers.append(threading.get_ident())
+    try:
+        yield
+    finally:
+        _sharers.remove(threading.get_ident())
+
+
+def fair_share(threads: int) -> int:
+    """How many of these threads a job should use just now, given the others that are running."""
+    return max(1, threads // max(1, len(set(_sharers))))
+
+
+def free_bytes() -> int:
+    """The memory that can be taken without swapping."""
+    return psutil.virtual_memory().available
 
 
 def blas_threads(count: int) -> AbstractContextManager:
@@ -38,5 +64,6 @@ def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Res
 
     More threads than cores lets five folds finish together on two cores, not in three rounds.
     """
-    with blas_threads(max(1, _cores() // len(jobs))), ThreadPoolExecutor(2 * _cores() + 1) as pool:
-        return list(pool.map(work, jobs))
+    share = fair_share(cores())
+    with blas_threads(max(1, share // len(jobs))), ThreadPoolExecutor(2 * share + 1) as pool:
+        return list((pool.map if share > 1 else map)(work, jobs))

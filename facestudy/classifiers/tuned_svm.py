@@ -11,16 +11,9 @@ from sklearn.utils import check_consistent_length, check_scalar, gen_batches, re
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facestudy.classifiers.checks import check_training_data
-from facestudy.classifiers.svm_search import (
-    MEMORY_BUDGET_BYTES,
-    class_pairs,
-    count_votes,
-    free_bytes,
-    positive_grid,
-    search_svm,
-    solve,
-    to_kernel,
-)
+from facestudy.classifiers.svm_search import positive_grid, search_svm
+from facestudy.classifiers.svm_solver import class_pairs, count_votes, solve, to_kernel
+from facestudy.classifiers.threads import MEMORY_BUDGET_BYTES, free_bytes
 
 KERNEL_VALUES_A_BATCH = 2**21
 

@@ -1,15 +1,17 @@
 """Experiments on the choice of the subspace dimension."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from facestudy.classifiers.folds import make_folds
-from facestudy.classifiers.subspace_lda import SubspaceLDA
-from facestudy.classifiers.sweep import Sweep, sweep_dimensions
-from facestudy.experiments.evaluation import cross_predict
+from facestudy.classifiers.checks import check_training_data
+from facestudy.classifiers.folds import Fold, make_folds
+from facestudy.classifiers.subspace_lda import SubspaceLDA, fit_together
+from facestudy.classifiers.sweep import Sweep, sweep_dimensions, sweep_orders
+from facestudy.experiments.grids import run_grid
 from facestudy.progress import progress
 
 METHOD_NAMES = {"variance": "PCA+LDA", "class_means": "PCA-M+LDA", "ica": "ICA+LDA"}
@@ -25,14 +27,15 @@ def curve(sweep: Sweep) -> pd.DataFrame:
 
 def curves_by_size(X: np.ndarray, y: np.ndarray, sizes: Sequence[int], cv: int = 5) -> pd.DataFrame:
     """A `curve` for PCA and for PCA-M on the first so many faces; sizes past the last are cut."""
-    tables = [
-        curve(sweep_dimensions(X[:size], y[:size], cv, order=order)).assign(
-            method=METHOD_NAMES[order], faces=size
-        )
-        for order in ("variance", "class_means")
-        for size in sorted({min(size, len(X)) for size in sizes})
-    ]
-    return pd.concat(tables, ignore_index=True)
+    tables = []
+    for size in progress(sorted({min(size, len(X)) for size in sizes}), "Sweeping"):
+        rows, _, codes = check_training_data(X[:size], y[:size])
+        sweeps = sweep_orders(rows, codes, make_folds(cv, y[:size]), ["variance", "class_means"])
+        tables += [
+            curve(sweep).assign(method=METHOD_NAMES[order], faces=size)
+            for order, sweep in sweeps.items()
+        ]
+    return pd.concat(tables[::2] + tables[1::2], ignore_index=True)
 
 
 def optimism(X: np.ndarray, y: np.ndarray, draws_by_size: dict[int, int]) -> pd.DataFrame:
@@ -51,21 +54,23 @@ def optimism(X: np.ndarray, y: np.ndarray, draws_by_size: dict[int, int]) -> pd.
         for size, draws in draws_by_size.items()
         for split in StratifiedShuffleSplit(draws, train_size=size, random_state=0).split(X, y)
     ]
-    rows = []
-    for drawn, others in progress(splits, "Redrawing training sets"):
-        sweep = sweep_dimensions(X[drawn], y[drawn])
-        nested = cross_predict(SubspaceLDA(), X[drawn], y[drawn])
-        fresh = others[:2000]
-        models = (
-            SubspaceLDA(sweep.best_dimension).fit(X[drawn[train]], y[drawn[train]])
-            for train, _ in make_folds(5, y[drawn])
-        )
+
+    def estimate(split: Fold) -> list[tuple[int, str, float]]:
+        drawn, fresh = split[0], split[1][:2000]
+        sweep, nested, on_fresh = sweep_dimensions(X[drawn], y[drawn]), [], []
+        for train, test in ((drawn[a], drawn[b]) for a, b in make_folds(5, y[drawn])):
+            searched, fixed = SubspaceLDA(), SubspaceLDA(sweep.best_dimension)
+            fit_together([searched, fixed], X[train], y[train])
+            nested.append(searched.predict(X[test]) == y[test])
+            on_fresh.append(fixed.predict(X[fresh]) == y[fresh])
         scores = {
             "Algorithm 1": sweep.best_score,
-            "nested": (nested["truth"] == nested["predicted"]).mean(),
-            "fresh faces": np.mean([model.score(X[fresh], y[fresh]) for model in models]),
+            "nested": np.concatenate(nested).mean(),
+            "fresh faces": np.mean(on_fresh),
         }
-        rows += [(len(drawn), estimate, 100 * score) for estimate, score in scores.items()]
+        return [(len(drawn), name, 100 * score) for name, score in scores.items()]
+
+    rows = chain.from_iterable(run_grid(estimate, splits, "Redrawing training sets"))
     table = pd.DataFrame(rows, columns=["faces", "estimate", "accuracy"])
     groups = table.groupby(["faces", "estimate"], sort=False)["accuracy"]
     return groups.agg(accuracy="mean", error="sem").reset_index()

@@ -9,7 +9,8 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from facestudy.classifiers.folds import repeated_folds
+from facestudy.classifiers.folds import Fold, repeated_folds
+from facestudy.experiments.grids import run_grid
 
 
 def fit_copy(estimator: Any, X: np.ndarray, y: ArrayLike, people: ArrayLike | None = None) -> Any:
@@ -46,9 +47,20 @@ def cross_predict(
     """
     rows, truth = np.asarray(X), np.asarray(y)
     people = np.arange(len(truth)) if groups is None else np.asarray(groups)
-    tables = []
-    for fold, (train, test) in enumerate(repeated_folds(cv, truth, groups, repeats)):
+
+    def predict(fold: Fold) -> pd.DataFrame:
+        train, test = fold
         model = fit_copy(estimator, rows[train], truth[train], people[train])
-        table = prediction_table(people[test], truth[test], model.predict(rows[test]))
-        tables.append(table.assign(fold=fold).set_index(test))
-    return pd.concat(tables).sort_index(kind="stable")
+        return prediction_table(people[test], truth[test], model.predict(rows[test])).set_index(
+            test
+        )
+
+    folds = repeated_folds(cv, truth, groups, repeats)
+    tables = run_grid(predict, folds, "Cross-validating", training_bytes(len(rows)))
+    numbered = [table.assign(fold=number) for number, table in enumerate(tables)]
+    return pd.concat(numbered).sort_index(kind="stable")
+
+
+def training_bytes(faces: int) -> int:
+    """What a kernel method may hold: the distances between the faces, and a kernel made of them."""
+    return 16 * faces**2

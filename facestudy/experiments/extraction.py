@@ -19,6 +19,7 @@ from facestudy.preprocessing.eye_geometry import (
     calibrate,
 )
 from facestudy.preprocessing.reading import read_grey
+from facestudy.progress import progress
 
 GEOMETRIES = {"paper's": PAPER_GEOMETRY, "calibrated": CALIBRATED_GEOMETRY}
 THRESHOLDS = (25, 50, 100, 200, 350, 500, 750, 1000, 1500, 2000, 3000, 5000)
@@ -141,6 +142,7 @@ def threshold_table(
     return pd.DataFrame(rows, columns=columns).round(1)
 
 
-def _search(photos: Iterable[np.ndarray], **search: float) -> list[list[Candidate]]:
+def _search(photos: Sequence[np.ndarray], **search: float) -> list[list[Candidate]]:
     jobs = (delayed(find_candidates)(photo, **search) for photo in photos)
-    return Parallel(n_jobs=-1, require="sharedmem")(jobs)
+    found = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")(jobs)
+    return list(progress(found, "Finding faces and eyes", len(photos)))

@@ -1,21 +1,26 @@
 """The seven classifiers of Bekios-Calfa et al. (2011), and fitting several at once."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from facestudy.classifiers.checks import SingularScatterError
 from facestudy.classifiers.fisher import FisherLDA
 from facestudy.classifiers.pixel_boost import PixelBoost
-from facestudy.classifiers.subspace_lda import SubspaceLDA
+from facestudy.classifiers.subspace_lda import SubspaceLDA, fit_together
 from facestudy.classifiers.threads import blas_threads
 from facestudy.classifiers.tuned_svm import TunedSVM
 from facestudy.experiments.evaluation import fit_copy
 
 FAMILIES = ("PCA+LDA", "SVM+RBF", "Baluja1000")
 """One linear, one kernel and one boosted method, for experiments that need no more."""
+
+# Estimators of one class can share their fitting if they differ in nothing else.
+FREE_PARAMETERS = {PixelBoost: ("n_rounds",), SubspaceLDA: ("n_components", "order")}
 
 
 def gender_methods(*names: str) -> dict[str, Any]:
@@ -41,7 +46,7 @@ def gender_methods(*names: str) -> dict[str, Any]:
 def fit_methods(
     methods: Mapping[str, Any], X: np.ndarray, y: ArrayLike, people: ArrayLike | None = None
 ) -> tuple[dict[str, Any], dict[str, SingularScatterError]]:
-    """Fit a copy of each method. Boosters that differ only in their rounds share one fit.
+    """Fit a copy of each method, doing once whatever several of them have in common.
 
     Returns
     -------
@@ -50,22 +55,18 @@ def fit_methods(
     refusals : dict
         The error of each method that found the within-class scatter singular.
     """
-    models, refusals = {}, {}
-    boosters: dict[str, PixelBoost] = {}
+    models: dict[str, Any] = {}
+    refusals = {}
     for name, method in methods.items():
-        if type(method) is PixelBoost:
-            rounds = {n: m.n_rounds for n, m in methods.items() if _same_but_rounds(method, m)}
-            longest = max(rounds, key=rounds.__getitem__)
-            if longest not in boosters:
-                boosters[longest] = fit_copy(methods[longest], X, y)
-            models[name] = boosters[longest].truncated(method.n_rounds)
+        if name in models:
             continue
+        kin = {other: each for other, each in methods.items() if _share_work(method, each)}
         try:
             with blas_threads(1):  # The methods run threads of their own.
-                models[name] = fit_copy(method, X, y, people)
+                models |= _fit_kin(kin, X, y, people) or {name: fit_copy(method, X, y, people)}
         except SingularScatterError as error:
             refusals[name] = error
-    return models, refusals
+    return {name: models[name] for name in methods if name in models}, refusals
 
 
 def chosen_by(model: Any) -> dict[str, float]:
@@ -78,7 +79,31 @@ def chosen_by(model: Any) -> dict[str, float]:
     return {}
 
 
-def _same_but_rounds(booster: PixelBoost, other: Any) -> bool:
-    if type(other) is not PixelBoost:
+def _share_work(method: Any, other: Any) -> bool:
+    free = FREE_PARAMETERS.get(type(method))
+    if free is None or type(other) is not type(method):
         return False
-    return other.get_params() | {"n_rounds": booster.n_rounds} == booster.get_params()
+    ours, theirs = method.get_params(), other.get_params()
+    # Anything but a plain number, such as a list of folds, is alike only if it is the same object.
+    return all(
+        value is theirs[key] or (isinstance(value, Real) and value == theirs[key])
+        for key, value in ours.items()
+        if key not in free
+    )
+
+
+def _fit_kin(
+    kin: Mapping[str, Any], X: np.ndarray, y: ArrayLike, people: ArrayLike | None
+) -> dict[str, Any]:
+    """Methods that `_share_work`, fitted as one. Nothing, if each is better fitted alone."""
+    if len(kin) < 2:
+        return {}
+    if all(type(method) is PixelBoost for method in kin.values()):
+        longest = fit_copy(max(kin.values(), key=lambda booster: booster.n_rounds), X, y)
+        return {name: longest.truncated(booster.n_rounds) for name, booster in kin.items()}
+    copies = {name: clone(method) for name, method in kin.items()}
+    try:
+        fit_together(list(copies.values()), X, y, people)
+    except SingularScatterError:  # Only some of them may have asked for too many dimensions.
+        return {}
+    return copies

@@ -10,15 +10,14 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, StratifiedKFold, StratifiedShuffleSplit
 
-from facestudy.classifiers.bases import quiet_ica
 from facestudy.classifiers.checks import describe_counts
 from facestudy.classifiers.recognisers.base import few_photos_each
 from facestudy.classifiers.recognisers.gallery import DISTANCES, Gallery
 from facestudy.classifiers.recognisers.pca import PCARecogniser
 from facestudy.classifiers.sweep import sweep_dimensions
-from facestudy.classifiers.threads import side_by_side
 from facestudy.datasets.faces import Faces
-from facestudy.experiments.evaluation import prediction_table
+from facestudy.experiments.evaluation import prediction_table, training_bytes
+from facestudy.experiments.grids import run_grid
 from facestudy.preprocessing.extraction import normalise
 from facestudy.preprocessing.vectors import to_vectors
 
@@ -73,17 +72,21 @@ class Task:
         return list(split_rows(self.people, self.repeats))
 
     def split(self, number: int = 0) -> Split:
-        train, test = list(split_rows(self.people, number + 1))[number]
-        return Split(self.X[train], self.people[train], self.X[test], self.people[test])
+        return self._take(list(split_rows(self.people, number + 1))[number])
 
     def each_split(self, work: Callable[[Split], pd.DataFrame]) -> pd.DataFrame:
         """Run the splits side by side, and stack their tables with ``data`` and ``split``."""
-        with quiet_ica(), few_photos_each():  # threads cannot set warning filters safely
-            tables = side_by_side(
-                lambda number: work(self.split(number)).assign(data=self.name, split=number),
-                range(self.repeats),
+        bytes_each = 3 * self.X.nbytes + training_bytes(len(self.X))
+        with few_photos_each():  # threads cannot set warning filters safely
+            tables = run_grid(
+                lambda rows: work(self._take(rows)), self.rows(), self.name, bytes_each
             )
-        return pd.concat(tables, ignore_index=True)
+        named = [table.assign(data=self.name, split=number) for number, table in enumerate(tables)]
+        return pd.concat(named, ignore_index=True)
+
+    def _take(self, rows: Rows) -> Split:
+        train, test = rows
+        return Split(self.X[train], self.people[train], self.X[test], self.people[test])
 
 
 def split_rows(people: np.ndarray, repeats: int) -> Iterator[Rows]:
@@ -191,6 +194,6 @@ def compare_settings(
         text = ", ".join(v if isinstance(v, str) else f"{k} = {v:g}" for k, v in setting.items())
         return task.name, name, text, 100 * float(np.mean(scores))
 
-    with quiet_ica(), few_photos_each():  # threads cannot set warning filters safely
-        rows = side_by_side(score, trials)
+    with few_photos_each():  # threads cannot set warning filters safely
+        rows = run_grid(score, trials, f"Trying settings on {task.name}")
     return pd.DataFrame(rows, columns=["data", "method", "setting", "accuracy"])

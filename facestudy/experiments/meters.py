@@ -47,7 +47,7 @@ def measure(job: Callable[[], Result]) -> Measurement[Result]:
     _return_freed_memory()
     watch_peak = _kernel_peak if _reset_kernel_peak() else _sampled_peak
     before = _resident_bytes()
-    with watch_peak() as readings:
+    with _no_collection(), watch_peak() as readings:
         start = time.perf_counter()
         result = job()
         seconds = time.perf_counter() - start
@@ -86,8 +86,19 @@ def _touch_blas_buffers() -> None:
     scipy.linalg.blas.dgemm(1.0, square, square)
 
 
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """Older garbage, collected in the middle of a job, would make room for it unseen."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _return_freed_memory() -> None:
-    gc.collect()
     # Not every C library has such a call; musl, for one, returns memory unasked.
     with contextlib.suppress(AttributeError, OSError):
         if sys.platform == "win32":

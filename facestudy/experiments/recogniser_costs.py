@@ -15,6 +15,7 @@ from facestudy.classifiers.recognisers.individual_ipca import IndividualIPCA
 from facestudy.experiments.identification import Split, Task
 from facestudy.experiments.intervals import Effect
 from facestudy.experiments.meters import MEGABYTE, best_seconds, measure, model_megabytes
+from facestudy.progress import progress
 
 COSTS = ["training_ms", "test_ms", "training_mb", "test_mb", "model_mb"]
 # These read each face once, so the training faces need never be in memory together.
@@ -38,7 +39,7 @@ def measure_costs(methods: Mapping[str, Any], task: Task) -> pd.DataFrame:
         X = task.X[:WARM_UP_FACES]
         for method in methods.values():  # imports and compilation are not a method's cost
             clone(method).fit(X, np.arange(len(X)) % 2).predict(X)
-        for number in range(task.repeats):
+        for number in progress(range(task.repeats), f"Measuring on {task.name}"):
             split = task.split(number)
             rows += [
                 size | {"method": name, "split": number} | _costs(method, split)

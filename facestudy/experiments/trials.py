@@ -1,17 +1,17 @@
 """What every protocol comes down to: train on these faces, and test on those."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from facestudy.datasets.faces import Faces
-from facestudy.experiments.evaluation import prediction_table
+from facestudy.experiments.evaluation import prediction_table, training_bytes
 from facestudy.experiments.gender_methods import chosen_by, fit_methods
+from facestudy.experiments.grids import run_grid
 from facestudy.experiments.results import Results
-from facestudy.progress import progress
 
 Features = Callable[[np.ndarray], np.ndarray]
 
@@ -38,14 +38,12 @@ def run_trials(
     trials = list(trials)
     for trial in trials:
         _check(trial, label)
-    # One after another unless joblib is configured otherwise: each fit uses every core itself.
-    outcomes = Parallel(return_as="generator")(
-        delayed(_run_one)(methods, trial, label, features, by_person) for trial in trials
-    )
+    bytes_each = training_bytes(max((len(trial.train) for trial in trials), default=1))
+    work = partial(_run_one, methods, label, features, by_person)
     tables: list[pd.DataFrame] = []
     fits: list[dict] = []
     refused: dict[tuple[str, str], Exception] = {}
-    for own_tables, own_fits, own_refusals in progress(outcomes, "Training", len(trials)):
+    for own_tables, own_fits, own_refusals in run_grid(work, trials, "Training", bytes_each):
         tables += own_tables
         fits += own_fits
         refused |= own_refusals
@@ -67,7 +65,7 @@ def run_trials(
 
 
 def _run_one(
-    methods: Mapping[str, Any], trial: Trial, label: str, features: Features, by_person: bool
+    methods: Mapping[str, Any], label: str, features: Features, by_person: bool, trial: Trial
 ) -> tuple[list[pd.DataFrame], list[dict], dict[tuple[str, str], Exception]]:
     name, fold, train, tests = trial
     people = train.people if by_person else None

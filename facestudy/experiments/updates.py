@@ -13,6 +13,7 @@ from facestudy.classifiers.recognisers.ipca import IPCARecogniser
 from facestudy.classifiers.recognisers.pca import PCARecogniser
 from facestudy.experiments.identification import Split, Task, answers
 from facestudy.experiments.meters import best_seconds
+from facestudy.progress import progress
 
 ORDERS = ("shuffled", "person by person")
 MEANS = ("known", "running")
@@ -34,7 +35,7 @@ def enrol(methods: Mapping[str, Any], task: Task, newcomers: int) -> pd.DataFram
         raise ValueError(f"newcomers must be from 1 to {len(everyone) - 2}; got {newcomers}.")
     tables = []
     with threadpool_limits(1):
-        for number in range(task.repeats):
+        for number in progress(range(task.repeats), f"Enrolling on {task.name}"):
             split = task.split(number)
             late = np.random.default_rng(number).permutation(everyone)[:newcomers]
             who = np.where(np.isin(split.y_test, late), "newcomers", "earlier people")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from literal import algorithm_1
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, FastICA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import facestudy as fs
+from facestudy.classifiers.fastica import fastica
 
 class_sizes = st.lists(st.integers(8, 30), min_size=2, max_size=5)
 
@@ -146,3 +147,15 @@ def test_a_singular_scatter_gives_the_rank_the_count_and_the_cure(blobs):
 def test_a_bad_dimension_is_refused(blobs, wanted):
     with pytest.raises(ValueError, match="n_components must be"):
         fs.SubspaceLDA(wanted).fit(*blobs([9, 9], 3))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@given(size=st.integers(2, 12), most=st.sampled_from([1, 3, 8]), seed=st.integers(0, 99))
+def test_fastica_takes_scikit_learns_steps(size, most, seed):
+    rng = np.random.default_rng(seed)
+    mixed = rng.laplace(size=(2000, size)) @ rng.normal(size=(size, size))
+    white = fs.fit_basis(mixed).whiten(mixed)
+    theirs = FastICA(whiten=False, max_iter=most, random_state=seed).fit(white)
+    ours = fastica(white, most, theirs.tol, seed)
+    assert ours.steps == theirs.n_iter_
+    np.testing.assert_allclose(abs(ours.rows @ theirs.components_.T), np.eye(size), atol=1e-6)

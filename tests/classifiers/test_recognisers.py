@@ -161,3 +161,16 @@ def test_a_subspace_svm_is_the_pipeline_of_the_two(split):
     pipeline = make_pipeline(PCA(30, svd_solver="full"), SVMRecogniser()).fit(X, y)
     model = SVMRecogniser(PCARecogniser(30)).fit(X, y)
     assert list(model.predict(X_test)) == list(pipeline.predict(X_test))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rank", [0, 7, 1100])
+def test_the_leading_axes_of_a_large_set_are_those_of_its_svd(rank, dtype):
+    random = np.random.default_rng(rank)
+    weights = random.normal(size=(1050, rank)) / np.arange(1, rank + 1)
+    rows = (weights @ random.normal(size=(rank, 1200))).astype(dtype)
+    values, axes = leading_axes(rows, 30)
+    _, lengths, oracle = np.linalg.svd(rows.astype(float), full_matrices=False)
+    kept = min(rank, 30)
+    np.testing.assert_allclose(values, lengths[:kept] ** 2, rtol=1e-3)
+    np.testing.assert_allclose(abs(axes @ oracle[:kept].T), np.eye(kept), atol=1e-2)

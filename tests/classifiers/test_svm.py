@@ -10,7 +10,8 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from facestudy.classifiers import svm_search, tuned_svm
-from facestudy.classifiers.svm_search import search_svm, solve_every_c
+from facestudy.classifiers.svm_search import search_svm
+from facestudy.classifiers.svm_solver import solve_every_c
 from facestudy.classifiers.tuned_svm import TunedSVM
 
 

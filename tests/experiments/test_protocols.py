@@ -1,15 +1,17 @@
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
+import facestudy as fs
 from facestudy.classifiers.checks import SingularScatterError
 from facestudy.classifiers.fisher import FisherLDA
 from facestudy.classifiers.pixel_boost import PixelBoost
@@ -215,3 +217,29 @@ def test_a_demography_is_drawn_evenly_and_without_repeats():
     assert set(drawn["group"]) == {"B"}
     assert not drawn["age"].between(30, 69).any()
     assert drawn.groupby([drawn["age"] >= 70, "gender"]).size().tolist() == [10] * 4
+
+
+def test_methods_that_share_their_pca_are_fitted_as_they_would_be_alone(blobs):
+    X, y = blobs([40, 30], 90)
+    methods = {
+        "cv": fs.SubspaceLDA(),
+        "means": fs.SubspaceLDA(order="class_means"),
+        "share": fs.SubspaceLDA(0.9),
+        "other folds": fs.SubspaceLDA(cv=3),
+        "listed folds": fs.SubspaceLDA(cv=fs.make_folds(2, y)),
+    }
+    for extra in ({}, {"too many": fs.SubspaceLDA(80)}):
+        models, refusals = fit_methods(methods | extra, X, y)
+        assert (list(models), list(refusals)) == (list(methods), list(extra))
+        for name, method in methods.items():
+            np.testing.assert_allclose(models[name].weights_, clone(method).fit(X, y).weights_)
+    assert not hasattr(methods["cv"], "coef_")
+
+
+def test_the_number_of_threads_changes_no_result():
+    faces, methods = fs.load_role("tiny"), gender_methods("PCA+LDA", "ICA+LDA", "SVM+RBF")
+    runs = []
+    for threads in (1, 4):
+        with joblib.parallel_config(n_jobs=threads):
+            runs.append(single_database(methods | {"boost": fs.PixelBoost(40)}, faces).predictions)
+    pd.testing.assert_frame_equal(*runs)

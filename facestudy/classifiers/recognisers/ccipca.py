@@ -38,14 +38,18 @@ def update(
     faces : ndarray of shape (n, pixels)
     """
     real = vectors.dtype.type
-    squares = np.array([_dot(vectors[index], vectors[index]) for index in range(len(vectors))])
-    # Rows are taken by index: Numba forgets that an iterated row is contiguous.
+    squares, residual = np.empty(len(vectors), vectors.dtype), np.empty(len(mean), mean.dtype)
+    # Rows are taken by index: Numba forgets that an iterated row is contiguous. It also compiles
+    # loops over the pixels far sooner than array expressions.
+    for index in range(len(vectors)):
+        squares[index] = _dot(vectors[index], vectors[index])
     for row in range(len(faces)):
         face = faces[row]
         seen += 1
-        if running_mean:
-            mean += (face - mean) / real(seen)
-        residual = face - mean
+        for pixel in range(len(mean)):
+            if running_mean:
+                mean[pixel] += (face[pixel] - mean[pixel]) / real(seen)
+            residual[pixel] = face[pixel] - mean[pixel]
         negligible = NEGLIGIBLE**2 * _dot(residual, residual)
         weight = (1 + (amnesia if seen > AMNESIA_FROM else 0.0)) / seen
         for index in range(len(vectors)):
@@ -55,7 +59,8 @@ def update(
                 # from the bare residual, which makes the result depend on the pixels' unit.
                 left = _dot(residual, residual)
                 if left > negligible:
-                    vector[:] = real(weight * np.sqrt(left)) * residual
+                    for pixel in range(len(vector)):
+                        vector[pixel] = real(weight * np.sqrt(left)) * residual[pixel]
                     squares[index] = _dot(vector, vector)
                 break
             keep = real(1 - weight)

@@ -1,18 +1,16 @@
 """Bartlett, Movellan and Sejnowski's Architecture I (2002), solved by FastICA."""
 
 import numpy as np
-from sklearn.decomposition import FastICA
 
-from facestudy.classifiers.bases import quiet_ica
+from facestudy.classifiers.fastica import fastica
 from facestudy.classifiers.recognisers.pca import PCARecogniser
-from facestudy.classifiers.threads import blas_threads
 
 
 class ICARecogniser(PCARecogniser):
     """Describe a face by its weights on basis images that are independent across pixels.
 
     The eigenfaces are treated as mixtures, with a pixel an observation. The solver is
-    scikit-learn's parallel FastICA with the log-cosh contrast, where Bartlett et al. used Infomax.
+    parallel FastICA with the log-cosh contrast, where Bartlett et al. used Infomax.
     FastICA only rotates whitened data, so every distance stays almost exactly what it is under
     `PCARecogniser`. Stopping early changes the basis images but not the matches, and is therefore
     reported in ``converged_`` without a warning.
@@ -52,17 +50,10 @@ class ICARecogniser(PCARecogniser):
         return np.linalg.pinv(self.components_).T
 
     def _components(self, eigenfaces: np.ndarray) -> np.ndarray:
-        if len(eigenfaces) == 1:  # nothing to unmix
-            self.n_iter_, self.converged_ = 1, True
-            return eigenfaces
         # Orthonormal eigenfaces, and their negatives, are already centred and white. Centring
         # them again would lose a dimension whenever they span the constant image.
-        pixels = eigenfaces.shape[1]
-        solver = FastICA(
-            whiten=False, max_iter=self.max_iter, tol=self.tol, random_state=self.random_state
+        white = eigenfaces.T * eigenfaces.shape[1] ** 0.5
+        rows, self.n_iter_, self.converged_ = fastica(
+            white, self.max_iter, self.tol, self.random_state
         )
-        with quiet_ica(), blas_threads(1):
-            solver.fit(eigenfaces.T * pixels**0.5)
-        self.n_iter_ = solver.n_iter_
-        self.converged_ = solver.n_iter_ < self.max_iter
-        return (solver.mixing_.T @ eigenfaces).astype(eigenfaces.dtype)
+        return rows @ eigenfaces
