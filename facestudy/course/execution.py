@@ -1,11 +1,8 @@
 """Executing one lesson through papermill."""
 
 import logging
-import os
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +11,7 @@ import nbformat
 import papermill
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
+from facestudy.course.kernels import Kernel
 from facestudy.headless import CELL_TIMEOUT_SECONDS
 
 # What papermill adds to a notebook, and so does not count when a reader numbers the cells.
@@ -29,25 +27,24 @@ class Execution:
 
 
 def execute(
-    lesson: Path,
-    parameters: Mapping[str, Any],
-    environment: Mapping[str, str],
-    timeout: int = CELL_TIMEOUT_SECONDS,
+    lesson: Path, parameters: Mapping[str, Any], kernel: Kernel, timeout: int = CELL_TIMEOUT_SECONDS
 ) -> Execution:
-    """Run a lesson in a fresh kernel, in its own folder, with some variables set."""
+    """Run a lesson in a kernel, and end the kernel."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    with tempfile.TemporaryDirectory() as scratch, _variables(environment):
-        output, cause = Path(scratch) / lesson.name, None
+    running, cause = [], None
+    with kernel:
         try:
             papermill.execute_notebook(
                 nbformat.read(lesson, as_version=4),
-                output,
+                None,
                 dict(parameters),
-                kernel_name="python3",
-                cwd=lesson.parent,
+                kernel_name=kernel.kernel_name,
+                km=kernel,
                 execution_timeout=timeout,
                 progress_bar=sys.stderr.isatty() and {"desc": lesson.stem, "leave": False},
-                extra_arguments=["--log-level=CRITICAL"],
+                request_save_on_cell_execute=False,
+                # papermill returns no notebook if it fails.
+                on_notebook_start=lambda notebook: running.append(notebook),
             )
         except papermill.PapermillExecutionError as error:
             cause = f"{error.ename}: {error.evalue}"
@@ -55,7 +52,7 @@ def execute(
             cause = f"it ran for more than {timeout} s. Raise the limit with --timeout."
         except DeadKernelError:
             cause = "the kernel died, which usually means that it ran out of memory."
-        notebook = nbformat.read(output, as_version=4)
+    (notebook,) = running
     failure = cause and f"{lesson.stem} failed in {_failed_cell(notebook)}: {cause}"
     return Execution(_without_run_records(notebook), failure)
 
@@ -84,15 +81,3 @@ def _without_run_records(notebook: nbformat.NotebookNode) -> nbformat.NotebookNo
             if value and key not in ("papermill", "execution")
         }
     return nbformat.from_dict(notebook)
-
-
-@contextmanager
-def _variables(environment: Mapping[str, str]) -> Iterator[None]:
-    # A kernel inherits the environment; papermill offers no other way to set it.
-    before = os.environ.copy()
-    os.environ.update(environment)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)

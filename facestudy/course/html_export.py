@@ -1,5 +1,6 @@
 """Notebooks as HTML that needs no script and no network: the maths is written as MathML."""
 
+import functools
 import logging
 from typing import Any
 
@@ -49,8 +50,13 @@ class _Exporter(HTMLExporter):
 
 def to_html(notebook: NotebookNode, title: str, **options: Any) -> str:
     """A whole page, or with nbconvert's ``template_name="basic"`` only the cells."""
+    return _exporter(**options).from_notebook_node(notebook, {"metadata": {"name": title}})[0]
+
+
+@functools.cache  # Compiling the templates takes longer than a page.
+def _exporter(**options: Any) -> HTMLExporter:
     template = {} if "template_name" in options else {"raw_template": WHOLE_PAGE}
     prompts = {"exclude_input_prompt": True, "exclude_output_prompt": True}
     exporter = _Exporter(**template, **prompts, **options)
     exporter.log.setLevel(logging.ERROR)
-    return exporter.from_notebook_node(notebook, {"metadata": {"name": title}})[0]
+    return exporter

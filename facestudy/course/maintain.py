@@ -16,6 +16,7 @@ import nbformat
 
 from facestudy import headless
 from facestudy.course.execution import execute
+from facestudy.course.kernels import Kernel
 from facestudy.course.ledger import CourseError
 from facestudy.course.lessons import find_lessons, number
 from facestudy.course.reference import disagreements, reference_folder
@@ -53,7 +54,7 @@ def store(lessons: list[Path], scratch: Path) -> None:
     environment = {headless.RESULTS_VARIABLE: str(scratch), "FACESTUDY_DATA": str(scratch / "none")}
     for lesson in lessons:
         start = time.perf_counter()
-        run = execute(lesson, {}, environment)
+        run = execute(lesson, {}, Kernel(lesson.parent, environment))
         if run.failure:
             raise CourseError(run.failure)
         nbformat.write(run.notebook, lesson)

@@ -10,6 +10,7 @@ from facestudy import headless
 from facestudy.course.execution import execute
 from facestudy.course.handout import has_tag
 from facestudy.course.html_export import to_html
+from facestudy.course.kernels import Kernel
 from facestudy.course.ledger import CourseError, Ledger
 from facestudy.course.lessons import LESSON_LINK, find_lessons
 from facestudy.datasets.own_sets import find_folder, load_own
@@ -64,7 +65,8 @@ def write_report(
     plan_study(own)
     parameters = dict(zip(("folder", "second_folder"), map(str, roots), strict=False))
     (lesson,) = find_lessons([LESSON])
-    run = execute(lesson, parameters | {"label": label}, {headless.STATIC_VARIABLE: "1"}, timeout)
+    kernel = Kernel(lesson.parent, {headless.STATIC_VARIABLE: "1"})
+    run = execute(lesson, parameters | {"label": label}, kernel, timeout)
     if run.failure:
         raise CourseError(run.failure)
     title = f"Predicting {own.label} from the faces in {own.faces.name}"

@@ -4,17 +4,16 @@ import shutil
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from facestudy import headless
-from facestudy.course import pages
-from facestudy.course.checkpoint import Checkpoint
 from facestudy.course.execution import declared_parameters, execute
-from facestudy.course.ledger import CourseError, Ledger
-from facestudy.course.lessons import number
+from facestudy.course.kernels import one_ahead
+from facestudy.course.ledger import CourseError
+from facestudy.course.run_folder import RunFolder
 
 
 def run_lessons(
@@ -30,6 +29,35 @@ def run_lessons(
     Each lesson gets those of the parameters that it declares. The first failure stops the run,
     after its notebook and page are written. A run that stopped early is taken up where it left off.
     """
+    settings = _share_out(parameters, lessons)
+    folder = RunFolder(out, settings)
+    waiting = [lesson for lesson in lessons if not folder.has_finished(lesson)]
+    with tempfile.TemporaryDirectory() as results:
+        for lesson in (lesson for lesson in lessons if lesson not in waiting):
+            for table in folder.tables(lesson):  # The scoreboard reads them.
+                shutil.copy(table, results)
+            print(f"{lesson.stem}: done before the run stopped", flush=True)
+        environment = {
+            headless.RESULTS_VARIABLE: results,
+            headless.NEW_REFERENCE_VARIABLE: "1" if new_reference else "",
+        }
+        # While a lesson runs, the last one's page is written and the next one's kernel starts.
+        with closing(one_ahead(waiting, environment)) as kernels, ThreadPoolExecutor(1) as writer:
+            written = writer.submit(lambda: None)
+            for lesson, kernel in zip(waiting, kernels, strict=True):
+                start = time.perf_counter()
+                run = execute(lesson, settings[lesson], kernel, timeout)
+                written.result()
+                written = writer.submit(folder.write, lesson, run, Path(results))
+                if run.failure:
+                    written.result()
+                    raise CourseError(f"{run.failure}\nThe traceback is in {out / lesson.name}")
+                print(f"{lesson.stem}: {time.perf_counter() - start:.0f} s", flush=True)
+            written.result()
+    folder.end_run()
+
+
+def _share_out(parameters: Mapping[str, Any], lessons: Sequence[Path]) -> dict[Path, dict]:
     declared = {lesson: declared_parameters(lesson) for lesson in lessons}
     known = set().union(*declared.values())
     if unknown := parameters.keys() - known - {"data"}:
@@ -37,36 +65,7 @@ def run_lessons(
             f"No chosen lesson has the parameter {', '.join(sorted(unknown))}. "
             f"They have: {', '.join(sorted(known))}."
         )
-    ledger, checkpoint = Ledger(out), Checkpoint(out)
-    outputs = [f"{lesson.stem}{suffix}" for lesson in lessons for suffix in (".ipynb", ".html")]
-    for name in [*outputs, "index.html"]:
-        ledger.require_ours(name)
-    earlier = out.glob("[0-9][0-9]_*.html")
-    names = sorted({path.stem for path in (*lessons, *earlier)})
-
-    with tempfile.TemporaryDirectory() as results:
-        environment = {
-            headless.RESULTS_VARIABLE: results,
-            headless.NEW_REFERENCE_VARIABLE: "1" if new_reference else "",
-        }
-        for lesson in lessons:
-            start, tables = time.perf_counter(), f"{number(lesson)}_*"
-            own = {name: value for name, value in parameters.items() if name in declared[lesson]}
-            if checkpoint.has(lesson, own):
-                for table in (out / "results").glob(tables):
-                    shutil.copy(table, results)
-                print(f"{lesson.stem}: done before the run stopped", flush=True)
-                continue
-            checkpoint.forget(lesson)
-            run = execute(lesson, own, environment, timeout)
-            ledger.write(lesson.name, nbformat.writes(run.notebook).encode())
-            ledger.write(f"{lesson.stem}.html", pages.lesson_page(run.notebook, lesson.stem, names))
-            written = [name for name in names if (out / f"{name}.html").exists()]
-            ledger.write("index.html", pages.index_page(out, written))
-            if run.failure:
-                raise CourseError(f"{run.failure}\nThe traceback is in {out / lesson.name}")
-            for table in Path(results).glob(tables):
-                ledger.write(f"results/{table.name}", table.read_bytes())
-            checkpoint.add(lesson, own)
-            print(f"{lesson.stem}: {time.perf_counter() - start:.0f} s", flush=True)
-    checkpoint.clear()
+    return {
+        lesson: {name: value for name, value in parameters.items() if name in names}
+        for lesson, names in declared.items()
+    }

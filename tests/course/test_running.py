@@ -5,12 +5,14 @@ from pathlib import Path
 
 import nbformat
 import pandas as pd
+import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from facestudy.cli import main
 from facestudy.course import lessons, reference
-from facestudy.course.checkpoint import Checkpoint
+from facestudy.course.execution import Execution
+from facestudy.course.run_folder import RunFolder
 
 
 def write_lesson(path, *code):
@@ -78,12 +80,37 @@ def test_only_a_run_that_stopped_early_is_resumed(tmp_path):
 def test_a_finished_lesson_is_redone_if_it_or_its_parameters_changed(tmp_path):
     lesson = tmp_path / "00_first.ipynb"
     write_lesson(lesson)
-    lesson.with_suffix(".html").touch()
-    Checkpoint(tmp_path).add(lesson, {"folds": 5})
-    assert Checkpoint(tmp_path).has(lesson, {"folds": 5})
-    assert not Checkpoint(tmp_path).has(lesson, {"folds": 6})
+
+    def folder(folds):
+        return RunFolder(tmp_path / "out", {lesson: {"folds": folds}})
+
+    folder(5).write(lesson, Execution(nbformat.read(lesson, 4), None), tmp_path / "tables")
+    assert folder(5).has_finished(lesson)
+    assert not folder(6).has_finished(lesson)
     write_lesson(lesson, "more = 1")
-    assert not Checkpoint(tmp_path).has(lesson, {"folds": 5})
+    assert not folder(5).has_finished(lesson)
+
+
+def test_a_lesson_replaced_under_other_parameters_no_longer_counts_as_finished(tmp_path):
+    lesson = tmp_path / "00_first.ipynb"
+    write_lesson(lesson)
+    for folds, failure in [(5, None), (6, "it broke")]:
+        folder = RunFolder(tmp_path / "out", {lesson: {"folds": folds}})
+        folder.write(lesson, Execution(nbformat.read(lesson, 4), failure), tmp_path / "tables")
+    assert not RunFolder(tmp_path / "out", {lesson: {"folds": 5}}).has_finished(lesson)
+
+
+def test_a_kernel_started_ahead_is_as_fresh_as_any_and_none_is_left_behind(tmp_path):
+    write_lesson(tmp_path / "in/00_first.ipynb", "leak = 1")
+    fresh = "assert not {'leak', 'gc', 'cv2', 'sklearn'} & set(dir())"
+    write_lesson(
+        tmp_path / "in/01_second.ipynb", fresh, "import gc; assert gc.isenabled()", "1 / 0"
+    )
+    write_lesson(tmp_path / "in/02_third.ipynb")
+    before = set(psutil.Process().children())
+    with pytest.raises(SystemExit, match="ZeroDivisionError"):
+        run(tmp_path)
+    assert set(psutil.Process().children()) <= before
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,65 @@
+"""A fresh kernel for each lesson, which can get ready while an earlier lesson runs."""
+
+import os
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from jupyter_client import AsyncKernelManager
+from jupyter_core.utils import run_sync
+
+QUIET = ["--log-level=CRITICAL", "--HistoryManager.hist_file=:memory:"]
+# By default, idle BLAS threads hold on to their cores for a tenth of a second after every call.
+BRIEF_SPIN = {"OPENBLAS_THREAD_TIMEOUT": "20"}
+# Importing these takes most of a short lesson's time, and the garbage collector, left on, a fifth
+# of that. The lesson sees none of the names.
+PRELOAD = (
+    "exec('import gc; gc.disable(); import cv2, numba, seaborn, sklearn.model_selection, "
+    "sklearn.svm; gc.freeze(); gc.enable()', {})"
+)
+
+
+class Kernel(AsyncKernelManager):
+    """Starts without waiting, in ``folder`` and with some variables set. `close` ends it."""
+
+    def __init__(
+        self, folder: Path, environment: Mapping[str, str], *, preload: bool = False
+    ) -> None:
+        super().__init__(kernel_name="python3")
+        self._clients: list[Any] = []
+        arguments = QUIET + [f"--IPKernelApp.code_to_run={PRELOAD}"] * preload
+        variables = BRIEF_SPIN | os.environ | dict(environment)
+        run_sync(self.start_kernel)(cwd=str(folder), env=variables, extra_arguments=arguments)
+
+    def client(self, **options: Any) -> Any:
+        # papermill does not close its client of a kernel that it was lent.
+        self._clients.append(super().client(**options))
+        return self._clients[-1]
+
+    def close(self) -> None:
+        if self.has_kernel:
+            run_sync(self.shutdown_kernel)(now=not self._clients)
+        while self._clients:
+            self._clients.pop().stop_channels()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def one_ahead(
+    lessons: Sequence[Path], environment: Mapping[str, str]
+) -> Generator[Kernel, None, None]:
+    """A kernel for each lesson, each handed out once the next one has been started."""
+    with ExitStack() as started:
+        ready = None
+        for lesson in lessons:
+            kernel = started.enter_context(Kernel(lesson.parent, environment, preload=bool(ready)))
+            if ready:
+                yield ready
+            ready = kernel
+        if ready:
+            yield ready
