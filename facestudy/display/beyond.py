@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from facestudy.display.scores import SCORE
+from facestudy.display.scores import SCORE, SCORE_LABEL
 from facestudy.display.sliders import Explorer, Slider
 from facestudy.display.style import (
     GREY,
@@ -15,6 +15,7 @@ from facestudy.display.style import (
     colour_of,
     draw_face,
     draw_weights,
+    legend_below,
     new_figure,
     side_by_side,
     unit_range,
@@ -101,8 +102,8 @@ def draw_ladder(title: str, scores: pd.DataFrame) -> Figure:
             panel.grid(axis="x")
     axes[0].set_yticks(range(len(rungs)), rungs)
     axes[0].invert_yaxis()
-    axes[-1 - len(tests) // 2].set_xlabel("balanced accuracy (%), 95% interval")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    axes[-1 - len(tests) // 2].set_xlabel(SCORE_LABEL)
+    legend_below(figure)
     return figure
 
 
@@ -122,8 +123,8 @@ def draw_trade_off(title: str, scores: pd.DataFrame) -> Figure:
             axes.annotate(method, top, (0, 4), **look)
         axes.set(xscale="log", xlabel="operations a face")
         axes.margins(0.12, 0.1)
-    panels[0][0].set_ylabel("balanced accuracy (%), 95% interval")
-    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    panels[0][0].set_ylabel(SCORE_LABEL)
+    legend_below(figure)
     return figure
 
 

@@ -9,7 +9,15 @@ from matplotlib.figure import Figure
 
 from facestudy.display.scores import SCORE, TALL_SCORE_LABEL
 from facestudy.display.sliders import Explorer, Slider
-from facestudy.display.style import GREY, INK, by_source, colour_of, new_figure, side_by_side
+from facestudy.display.style import (
+    GREY,
+    INK,
+    by_source,
+    colour_of,
+    legend_below,
+    new_figure,
+    side_by_side,
+)
 
 OPERATIONS_LABEL = "pixel operations a face"
 FAMILY_NAMES = {"Baluja1000": "boosting"}
@@ -95,7 +103,7 @@ def explore_budget(
     for method in menu["method"].unique():
         first.plot([], [], "o", color=colour_of(method), label=FAMILY_NAMES.get(method, method))
     first.plot([], [], "o", mfc="none", mec="#CCCCCC", label="beyond your means")
-    figure.legend(*first.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    legend_below(figure)
 
     def update(faces: int, operations: int) -> None:
         for rows, colours, allowed, ring, limit, note in panels:

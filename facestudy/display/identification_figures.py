@@ -15,6 +15,7 @@ from facestudy.display.data_panels import (
     method_lines,
     panels,
 )
+from facestudy.display.scores import draw_method_rows
 from facestudy.display.sliders import Explorer, Slider
 from facestudy.display.style import (
     BLUE,
@@ -133,15 +134,10 @@ def accuracies(scores: pd.DataFrame) -> Figure:
     title = "The photos matter far more than the recogniser"
     figure, parts = figure_of(title, panels(scores), sharex=True)
     for axes, panel in parts:
-        for place, row in enumerate(panel.rows.itertuples()):
-            axes.plot([row.low, row.high], [place] * 2, color=colour_of(row.method))
-            axes.plot(row.balanced_accuracy, place, "o", color=colour_of(row.method))
+        draw_method_rows(axes, panel.rows, panel.rows["method"].tolist())
         stored = panel.stored["balanced_accuracy"]
         axes.plot(stored, range(len(stored)), "|", color=INK, markersize=9)
-        axes.set_yticks(range(len(panel.rows)), panel.rows["method"])
         axes.set_title(panel.title.replace(": ", ":\n"), fontsize=9)
-        axes.set_ylim(len(panel.rows) - 0.5, -0.5)
-        axes.grid(axis="x")
     figure.supxlabel(f"{BALANCED_LABEL}, with 95% intervals over people", fontsize=10)
     return figure
 

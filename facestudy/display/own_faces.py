@@ -1,63 +1,24 @@
-"""Tables, notes and figures about a reader's own folder. Its names and labels stay plain text."""
+"""Tables and figures about a reader's own folder."""
 
-import html
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from facestudy.datasets.framing import CROPPED, DETECTED, THUMBNAILS
 from facestudy.datasets.own_sets import OwnSet
-from facestudy.display.scores import SCORE_LABEL
+from facestudy.display.plain_text import Listing, Notes, drawable
+from facestudy.display.scores import SCORE_LABEL, draw_method_rows
 from facestudy.display.style import GREY, RED, colour_of, draw_face, new_figure
 from facestudy.display.sweep_figures import ACCURACY_LABEL, draw_curve
-from facestudy.display.tables import Table
 
 FRAMINGS = {
     DETECTED: "found by the detector",
     CROPPED: "cropped already, so only resized",
     THUMBNAILS: "thumbnails, only resized",
 }
-# MathJax 2 and 3 leave the dollar signs inside such an element alone.
-NOT_MATHS = '<div class="tex2jax_ignore mathjax_ignore">%s</div>'
-OPEN_ROWS = 12
 FACES_A_ROW, ERRORS_A_ROW, GALLERY_ROWS = 12, 8, 6
-
-
-class Notes:
-    """Sentences, shown as a list."""
-
-    def __init__(self, sentences: Iterable[str]) -> None:
-        self.sentences = [_printable(sentence) for sentence in sentences]
-
-    def __repr__(self) -> str:
-        return "\n".join(f"- {sentence}" for sentence in self.sentences)
-
-    def _repr_html_(self) -> str:
-        items = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in self.sentences)
-        return NOT_MATHS % f"<ul>{items}</ul>"
-
-
-class Listing(Table):
-    """A `Table` that folds away all but its first rows. Without rows, it says ``empty``."""
-
-    def __init__(self, frame: pd.DataFrame, empty: str = "None.") -> None:
-        super().__init__(frame.reset_index(drop=True))
-        self.text, self.empty = self.text.map(_printable), empty
-
-    def __repr__(self) -> str:
-        return super().__repr__() if len(self.text) else self.empty
-
-    def _repr_html_(self) -> str:
-        content = Table(self.text[:OPEN_ROWS])._repr_html_() if len(self.text) else self.empty
-        if len(rest := self.text[OPEN_ROWS:]):
-            folded = Table(rest)._repr_html_()
-            content += (
-                f"<details><summary>The other rows ({len(rest):,})</summary>{folded}</details>"
-            )
-        return NOT_MATHS % content
 
 
 def loaded(*sets: OwnSet | None) -> Listing:
@@ -102,7 +63,7 @@ def class_gallery(*sets: OwnSet | None) -> Figure:
         draw_face(
             axes, np.hstack(list(np.pad(own.faces.images[shown], padding, constant_values=255)))
         )
-        caption = f"{_drawable(own.faces.name)}: {_drawable(name)} ({len(members):,} faces)"
+        caption = f"{drawable(own.faces.name)}: {drawable(name)} ({len(members):,} faces)"
         axes.set_title(caption, parse_math=False)
     return figure
 
@@ -113,7 +74,7 @@ def sweep_curve(curve: pd.DataFrame, own: OwnSet) -> Figure:
     best = curve.loc[curve["accuracy"].idxmax()]
     label = f"the best, K = {best['dimension']:.0f}"
     axes.plot(best["dimension"], best["accuracy"], "o", color=RED, label=label)
-    axes.set_title(_drawable(own.faces.name), parse_math=False)
+    axes.set_title(drawable(own.faces.name), parse_math=False)
     axes.set_ylabel(ACCURACY_LABEL)
     axes.grid(axis="y")
     figure.legend(loc="outside lower center", ncols=2)
@@ -126,15 +87,10 @@ def method_dots(title: str, own: OwnSet, *score_tables: pd.DataFrame) -> Figure:
     height = 1.3 + 0.3 * len(names)
     figure, panels = new_figure(title, 1, len(score_tables), height, sharex=True, sharey=True)
     for axes, scores in zip(panels, score_tables, strict=True):
-        for row in scores.itertuples():
-            place, colour = names.index(row.method), colour_of(row.method)
-            axes.hlines(place, row.low, row.high, color=colour)
-            axes.plot(row.balanced_accuracy, place, "o", color=colour)
+        draw_method_rows(axes, scores, names)
         axes.axvline(100 / len(own.sizes), color=GREY, linewidth=0.8, linestyle=":")
-        axes.set_title(f"Tested on {_drawable(scores['test'].iloc[0])}", parse_math=False)
-        axes.set_yticks(range(len(names)), names)
-        axes.set(xlabel=f"{SCORE_LABEL}; dotted: guessing", ylim=(len(names) - 0.5, -0.5))
-        axes.grid(axis="x")
+        axes.set_title(f"Tested on {drawable(scores['test'].iloc[0])}", parse_math=False)
+        axes.set_xlabel(f"{SCORE_LABEL}; dotted: guessing")
     return figure
 
 
@@ -152,7 +108,7 @@ def error_gallery(own: OwnSet, mistakes: pd.DataFrame) -> Figure | Notes:
     for axes, position, row in zip(grid, positions, shown.itertuples(), strict=False):
         draw_face(axes, own.faces.images[position])
         names = row.file.rpartition("/")[2], row.truth, f"→ {row.predicted}"
-        caption = "\n".join(_drawable(name, 16) for name in names)
+        caption = "\n".join(drawable(name, 16) for name in names)
         axes.set_title(caption, loc="center", fontsize=7.5, parse_math=False)
     return figure
 
@@ -165,15 +121,3 @@ def _spread(count: int, most: int) -> np.ndarray:
 def _skipped(sets: Iterable[OwnSet | None]) -> pd.DataFrame:
     tables = [own.faces.skipped.assign(folder=own.faces.name) for own in filter(None, sets)]
     return pd.concat(tables)[["folder", "file", "reason"]]
-
-
-def _printable(text: str) -> str:
-    """With escapes for control characters, and for bytes of a file's name that are not text."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def _drawable(text: str, most: int = 36) -> str:
-    """Short, and with a box for each character that the figures' font lacks."""
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-    shown = "".join(each if font.get_char_index(ord(each)) else "□" for each in _printable(text))
-    return shown if len(shown) <= most else f"{shown[: most - 1]}…"

@@ -14,6 +14,7 @@ from facestudy.display.style import (
     colour_of,
     draw_face,
     draw_weights,
+    legend_below,
     new_figure,
     side_by_side,
 )
@@ -44,9 +45,8 @@ def draw_answers(title: str, table: pd.DataFrame) -> Figure:
         axes.axhline(50, color=GREY, linewidth=0.8, linestyle=":")
         axes.set(xlabel="yaw (degrees)", xticks=rows["yaw"].unique(), ylim=(-3, 103))
         axes.set_xlim(table["yaw"].min() - 5, table["yaw"].max() + 5)
-    first = panels[0][0]
-    first.set_ylabel("faces called male (%)")
-    figure.legend(*first.get_legend_handles_labels(), loc="outside lower center", ncols=7)
+    panels[0][0].set_ylabel("faces called male (%)")
+    legend_below(figure)
     return figure
 
 

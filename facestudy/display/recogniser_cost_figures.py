@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from facestudy.display.data_panels import (
+    ACCURACY_LABEL,
     MARKERS,
     Panel,
     figure_of,
@@ -71,7 +72,7 @@ def budget_explorer(table: pd.DataFrame, data: str) -> Explorer:
         _plain_numbers(each.xaxis)
         rules[cost] = each.axvline(steps[-1], color=INK, linestyle="--", linewidth=1)
         sliders[cost] = Slider(COST_LABELS[cost], steps, steps[-1])
-    axes[0].set_ylabel("test photos named correctly (%)")
+    axes[0].set_ylabel(ACCURACY_LABEL)
     axes[0].set_title(" ")  # room for the verdict
     verdict = axes[0].text(0, 1.04, "", transform=axes[0].transAxes, in_layout=False)
     legend_below(figure)

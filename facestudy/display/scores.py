@@ -3,6 +3,7 @@
 Each figure takes a table from `Study.compare`, and gives each source its own panel.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from facestudy.display.style import (
     PINK,
     by_source,
     colour_of,
+    legend_below,
     new_figure,
     side_by_side,
 )
@@ -90,6 +92,16 @@ def draw_matrices(title: str, table: pd.DataFrame) -> Figure:
     return figure
 
 
+def draw_method_rows(axes: Axes, rows: pd.DataFrame, methods: Sequence[str]) -> None:
+    """A dot and its interval for each row, on its method's line. The first method is at the top."""
+    places, colours = pd.Index(methods).get_indexer(rows["method"]), rows["method"].map(colour_of)
+    axes.hlines(places, rows["low"], rows["high"], colors=colours)
+    axes.scatter(rows[SCORE], places, color=colours)
+    axes.set_yticks(range(len(methods)), methods)
+    axes.set_ylim(len(methods) - 0.5, -0.5)
+    axes.grid(axis="x")
+
+
 def _looks(table: pd.DataFrame, hue: str) -> dict[str, dict]:
     names = list(table[hue].unique())
     if hue == "method":
@@ -117,8 +129,7 @@ def _finish(figure: Figure, panels: list[tuple[Axes, pd.DataFrame]]) -> Figure:
     if first.get_ylim()[0] < CHANCE:
         for axes, _ in panels:
             axes.axhline(CHANCE, color=GREY, linewidth=0.8, linestyle=":", label="chance")
-    handles, labels = first.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=8, columnspacing=1.2)
+    legend_below(figure)
     return figure
 
 

@@ -44,6 +44,7 @@ METHOD_COLOURS = {
     "PCA/SVM": ORANGE,
     "ILDA/SVM": PINK,
     "SVM": RED,
+    "FeatureLDA": INDIGO,
 }
 CLASS_COLOURS = (INDIGO, ORANGE)
 
@@ -71,7 +72,8 @@ class LessonFigure(Figure):
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
-        self.savefig(picture, format="png")
+        # Not savefig, which goes through the whole figure once more only to lay it out.
+        FigureCanvasAgg(self).print_png(picture)
         return picture.getvalue()
 
 
