@@ -40,4 +40,6 @@ def race(faces: Faces, literal_rounds: int) -> dict:
 
 
 if __name__ == "__main__":
-    report(pd.DataFrame([race(load_role("medium")[:1000], 200), race(load_role("large"), 25)]))
+    report(
+        pd.DataFrame([race(load_role("medium", "real"), 200), race(load_role("large", "real"), 25)])
+    )

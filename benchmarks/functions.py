@@ -1,10 +1,10 @@
 """The remaining public functions and estimators, small and large.
 
-Medians of five runs, on 1,000 LFW faces and 10,000 UTKFace faces, with a warm crop cache. Where
-scikit-learn has several solvers for a job, the peer is the one that was fastest. PCA and the
-scatter matrices have no room to gain: we and the peer make the same BLAS and LAPACK calls. Our PCA
-also keeps its eigendecomposition to one thread: slower here, but far faster on a busy machine.
-SciPy's bootstrap and ours both draw 2,000 resamples.
+Medians of five runs (one, for a job of over a second), on 1,000 LFW faces and 10,000 UTKFace faces,
+with a warm crop cache. Where scikit-learn has several solvers for a job, the peer is the one that
+was fastest. PCA and the scatter matrices have no room to gain: we and the peer make the same BLAS
+and LAPACK calls. Our PCA also keeps its eigendecomposition to one thread: slower here, but far
+faster on a busy machine. SciPy's bootstrap and ours both draw 2,000 resamples.
 """
 
 import time
@@ -36,6 +36,7 @@ def jobs(role: str) -> Iterator[tuple[str, Job, dict[str, Job]]]:
     right = (table["truth"] == table["predicted"]).to_numpy()
     yield "load_role", lambda: fs.load_role(role, "real"), {}
     yield "to_vectors", lambda: fs.to_vectors(faces.images), {"OpenCV loop": lambda: loop(faces)}
+    yield "equalise", lambda: fs.equalise(faces.images), {}
     yield "to_images", lambda: fs.to_images(X), {}
     group_folds = {"StratifiedGroupKFold": lambda: list(StratifiedGroupKFold().split(X, y, people))}
     yield "make_folds", lambda: fs.make_folds(5, y, people), group_folds
@@ -47,6 +48,12 @@ def jobs(role: str) -> Iterator[tuple[str, Job, dict[str, Job]]]:
     yield "FisherLDA.fit", lambda: fs.FisherLDA().fit(X, y), solvers
     yield "SubspaceLDA(100).fit", lambda: ours.fit(X, y), {"pipeline": lambda: theirs.fit(X, y)}
     yield "SubspaceLDA().fit", lambda: fs.SubspaceLDA().fit(X, y), {}
+    for order in ("class_means", "ica"):
+        yield f"fit_basis, {order}", lambda order=order: fs.fit_basis(X, y, order), {}
+    for name, method in fs.gender_methods("PCA-M+LDA", "ICA+LDA", "SVM+RBF").items():
+        yield f"{name}, fit", lambda method=method: method.fit(X, y), {}
+    booster = fs.PixelBoost().fit(X, y)
+    yield "PixelBoost.predict", lambda: booster.predict(X), {}
     yield "SubspaceLDA.predict", lambda: ours.predict(X), {"pipeline": lambda: theirs.predict(X)}
     crossed = {"cross_val_predict": lambda: cross_val_predict(pipeline, X, y)}
     yield "cross_predict", lambda: fs.cross_predict(ours, X, y), crossed
@@ -65,6 +72,8 @@ def jobs(role: str) -> Iterator[tuple[str, Job, dict[str, Job]]]:
 def single_jobs() -> dict[str, Job]:
     photo = fs.simulate(1, size=(250, 250), framing="portrait").images[0]
     box, pose = fs.find_subject(photo), fs.load_role("pose", "real")
+    study = fs.Study("real")
+    scores = study.reference("03_methods").drop(columns="source")
     return {
         "find_subject, a 250×250 photo": lambda: fs.find_subject(photo),
         "crop_box": lambda: fs.crop_box(photo, box),
@@ -73,6 +82,9 @@ def single_jobs() -> dict[str, Job]:
         "load_faces, all of LFW": lambda: fs.load_faces("lfw"),
         "load_faces, all of UTKFace": lambda: fs.load_faces("utkface"),
         "pose_sensitivity, London": lambda: fs.pose_sensitivity(fs.SubspaceLDA(), pose).scores,
+        "oval_mask": fs.oval_mask,
+        "Study.compare": lambda: study.compare("03_methods", scores),
+        "Table": lambda: fs.Table(scores)._repr_html_(),
         "check": lambda: fs.check("03.2", lambda train, test, j: test[:, :j]),
     }
 
@@ -85,7 +97,8 @@ def loop(faces: fs.Faces) -> np.ndarray:
 def milliseconds(job: Job) -> float:
     job()
     time.sleep(0.2)  # for the last job's BLAS threads to stop spinning
-    return 1000 * seconds(job, 5)
+    first = seconds(job)
+    return 1000 * (first if first > 1 else seconds(job, 5))
 
 
 def compare(role: str, faces: str) -> Iterator[dict[str, object]]:

@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from facestudy.classifiers.svm_search import search_svm
 from facestudy.classifiers.tuned_svm import TunedSVM
+from facestudy.datasets.faces import Faces
 from facestudy.datasets.roles import load_role
 from facestudy.preprocessing.vectors import to_vectors
 
@@ -23,8 +24,7 @@ GRID = {"C": np.arange(1, 992, 10), "gamma": np.arange(1, 101) / 1000}
 SAMPLED = 100
 
 
-def main() -> None:
-    faces = load_role("medium")[:1000]
+def race(faces: Faces) -> tuple[pd.DataFrame, pd.DataFrame]:
     X, y = to_vectors(faces.images), faces.labels["gender"].to_numpy(str)
     cv = StratifiedKFold(5, shuffle=True, random_state=0)
 
@@ -56,8 +56,8 @@ def main() -> None:
         "that differ": int((gaps > 1e-9).sum()),
         "largest difference (faces)": round(gaps.max() * len(X) / 5),
     }
-    report(times, pd.DataFrame([agreement]))
+    return times, pd.DataFrame([agreement])
 
 
 if __name__ == "__main__":
-    main()
+    report(*race(load_role("medium", "real")))
