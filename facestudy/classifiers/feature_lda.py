@@ -133,8 +133,9 @@ class FeatureLDA(LinearDiscriminant):
                 f"The model was trained on {width}×{height} crops, but these are "
                 f"{images.shape[2]}×{images.shape[1]}. Load them with size=({width}, {height})."
             )
-        batches = list(_batches(images))
-        return np.concatenate(side_by_side(method, batches)) if batches[1:] else method(images)
+        if len(images) <= FACES_A_BATCH:
+            return method(images)
+        return np.concatenate(side_by_side(method, list(_batches(images))))
 
     def _check_shrinkage(self) -> None:
         share: Any = self.shrinkage

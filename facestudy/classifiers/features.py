@@ -126,7 +126,8 @@ class FaceFeatures:
 
         crops = standard_crops(check_images(images))
         greys = tone_and_border(crops, TONE_CURVE)
-        return np.hstack([_KINDS[kind].describe(crops, greys, self.mirror) for kind in self.kinds])
+        parts = [_KINDS[kind].describe(crops, greys, self.mirror) for kind in self.kinds]
+        return np.concatenate(parts, axis=1)
 
     def operations(self, shape: tuple[int, ...] = (SIDE, SIDE)) -> dict[str, int]:
         """The operations that each step takes on one crop of this (height, width).

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from facestudy.classifiers.bases import EPSILON, fix_signs
 from facestudy.classifiers.checks import SingularScatterError, check_finite, check_training_data
 from facestudy.classifiers.scatter import ClassMeans, Moments, Scatter, class_sums
-from facestudy.classifiers.threads import blas_threads
+from facestudy.classifiers.threads import one_blas_thread
 
 
 class LinearDiscriminant(
@@ -113,7 +113,7 @@ class FisherLDA(LinearDiscriminant):
             raise SingularScatterError(np.linalg.matrix_rank(residuals), features, counts)
         moments = Moments.of(rows, codes)
         scatter = Scatter.of(moments)
-        with blas_threads(1):
+        with one_blas_thread():
             if (rank := _within_rank(scatter, moments.origin)) < features:
                 raise SingularScatterError(rank, features, counts)
             self._solve(scatter.within / len(rows), moments.class_means)

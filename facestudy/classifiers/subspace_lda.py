@@ -14,7 +14,7 @@ from facestudy.classifiers.folds import make_folds
 from facestudy.classifiers.nested import NestedDiscriminants
 from facestudy.classifiers.scatter import ClassMeans
 from facestudy.classifiers.sweep import Sweep, sweep_orders
-from facestudy.classifiers.threads import blas_threads
+from facestudy.classifiers.threads import one_blas_thread
 
 
 class SubspaceLDA(LinearDiscriminant):
@@ -75,7 +75,7 @@ class SubspaceLDA(LinearDiscriminant):
         kept = basis[: self.n_components_]
         whitening = kept.components / np.sqrt(kept.variances)[:, None]
         try:
-            with blas_threads(1):
+            with one_blas_thread():
                 self._solve(nested.within_covariance(len(kept)), classes, whitening)
         except np.linalg.LinAlgError:
             raise SingularScatterError(len(kept) - 1, len(kept), classes.counts) from None

@@ -17,7 +17,12 @@ from sklearn.utils import gen_batches
 from facestudy.classifiers.checks import check_training_data
 from facestudy.classifiers.folds import Fold, make_folds
 from facestudy.classifiers.svm_solver import class_pairs, count_votes, solve_every_c, to_kernel
-from facestudy.classifiers.threads import MEMORY_BUDGET_BYTES, blas_threads, fair_share, free_bytes
+from facestudy.classifiers.threads import (
+    MEMORY_BUDGET_BYTES,
+    fair_share,
+    free_bytes,
+    one_blas_thread,
+)
 from facestudy.progress import progress
 
 SOLVER_CACHE_BYTES = 200 * 2**20  # SVC's default.
@@ -99,7 +104,7 @@ def search_svm(
 
     distances = euclidean_distances(rows.astype(np.float64, copy=False), squared=True)
     ascending, as_given = np.unique(costs, return_inverse=True)
-    with blas_threads(1):
+    with one_blas_thread():
         results = Parallel(threads, require="sharedmem", return_as="generator")(
             delayed(_score_fold)(distances, codes, len(classes), train, test, ascending, g)
             for (train, test), g in product(folds, gammas)

@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -35,6 +36,12 @@ def taking_a_share() -> Iterator[None]:
         _sharers.remove(threading.get_ident())
 
 
+def await_sharers() -> None:
+    """Wait for the jobs that are still running, unless this thread is one of them."""
+    while _sharers and threading.get_ident() not in _sharers:
+        time.sleep(0.02)
+
+
 def fair_share(threads: int) -> int:
     """How many of these threads a job should use just now, given the others that are running."""
     return max(1, threads // max(1, len(set(_sharers))))
@@ -45,9 +52,9 @@ def free_bytes() -> int:
     return psutil.virtual_memory().available
 
 
-def blas_threads(count: int) -> AbstractContextManager:
-    """Limit BLAS. NumPy and SciPy each bring their own, whose waiting threads starve the other."""
-    return _thread_pools().limit(limits=count, user_api="blas")
+def one_blas_thread() -> AbstractContextManager:
+    """NumPy and SciPy each bring their own BLAS, whose waiting threads starve the other's."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def factoring(side: int) -> AbstractContextManager:
@@ -56,7 +63,7 @@ def factoring(side: int) -> AbstractContextManager:
     Its threads meet after every column. On a busy machine, such as a class's shared server, they
     then mostly wait for each other, and it takes twenty times as long.
     """
-    return blas_threads(1) if side <= SMALL_SIDE else nullcontext()
+    return one_blas_thread() if side <= SMALL_SIDE else nullcontext()
 
 
 def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
@@ -65,5 +72,8 @@ def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Res
     More threads than cores lets five folds finish together on two cores, not in three rounds.
     """
     share = fair_share(cores())
-    with blas_threads(max(1, share // len(jobs))), ThreadPoolExecutor(2 * share + 1) as pool:
+    with (
+        one_blas_thread() if len(jobs) > 1 else nullcontext(),
+        ThreadPoolExecutor(2 * share + 1) as pool,
+    ):
         return list((pool.map if share > 1 else map)(work, jobs))

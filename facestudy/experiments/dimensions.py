@@ -11,9 +11,11 @@ from facestudy.classifiers.checks import check_training_data
 from facestudy.classifiers.folds import Fold, make_folds
 from facestudy.classifiers.subspace_lda import SubspaceLDA, fit_together
 from facestudy.classifiers.sweep import Sweep, sweep_dimensions, sweep_orders
+from facestudy.experiments.evaluation import training_bytes
 from facestudy.experiments.grids import run_grid
 from facestudy.progress import progress
 
+FRESH_FACES = 2000
 METHOD_NAMES = {"variance": "PCA+LDA", "class_means": "PCA-M+LDA", "ica": "ICA+LDA"}
 
 
@@ -56,7 +58,7 @@ def optimism(X: np.ndarray, y: np.ndarray, draws_by_size: dict[int, int]) -> pd.
     ]
 
     def estimate(split: Fold) -> list[tuple[int, str, float]]:
-        drawn, fresh = split[0], split[1][:2000]
+        drawn, fresh = split[0], split[1][:FRESH_FACES]
         sweep, nested, on_fresh = sweep_dimensions(X[drawn], y[drawn]), [], []
         for train, test in ((drawn[a], drawn[b]) for a, b in make_folds(5, y[drawn])):
             searched, fixed = SubspaceLDA(), SubspaceLDA(sweep.best_dimension)
@@ -70,7 +72,8 @@ def optimism(X: np.ndarray, y: np.ndarray, draws_by_size: dict[int, int]) -> pd.
         }
         return [(len(drawn), name, 100 * score) for name, score in scores.items()]
 
-    rows = chain.from_iterable(run_grid(estimate, splits, "Redrawing training sets"))
+    bytes_each = training_bytes(max(*draws_by_size, FRESH_FACES), X.shape[1])
+    rows = chain.from_iterable(run_grid(estimate, splits, "Redrawing training sets", bytes_each))
     table = pd.DataFrame(rows, columns=["faces", "estimate", "accuracy"])
     groups = table.groupby(["faces", "estimate"], sort=False)["accuracy"]
     return groups.agg(accuracy="mean", error="sem").reset_index()

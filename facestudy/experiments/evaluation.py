@@ -56,11 +56,11 @@ def cross_predict(
         )
 
     folds = repeated_folds(cv, truth, groups, repeats)
-    tables = run_grid(predict, folds, "Cross-validating", training_bytes(len(rows)))
+    tables = run_grid(predict, folds, "Cross-validating", training_bytes(len(rows), rows[0].size))
     numbered = [table.assign(fold=number) for number, table in enumerate(tables)]
     return pd.concat(numbered).sort_index(kind="stable")
 
 
-def training_bytes(faces: int) -> int:
-    """What a kernel method may hold: the distances between the faces, and a kernel made of them."""
-    return 16 * faces**2
+def training_bytes(faces: int, features: int) -> int:
+    """What a fit may hold: distances between the faces, a kernel, and four copies of the faces."""
+    return 8 * faces * (2 * faces + 4 * features)

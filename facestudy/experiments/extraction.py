@@ -22,7 +22,7 @@ from facestudy.preprocessing.reading import read_grey
 from facestudy.progress import progress
 
 GEOMETRIES = {"paper's": PAPER_GEOMETRY, "calibrated": CALIBRATED_GEOMETRY}
-THRESHOLDS = (25, 50, 100, 200, 350, 500, 750, 1000, 1500, 2000, 3000, 5000)
+THRESHOLDS = (25, 50, 100, 200, 350, 400, 500, 750, 1000, 1500, 2000, 3000, 5000)
 KINDS = ("subject", "elsewhere", "upside down")
 # A subject's box is centred within this share of its side from the photo's centre.
 CENTRAL = 1 / 3

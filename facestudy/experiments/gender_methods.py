@@ -12,7 +12,7 @@ from facestudy.classifiers.checks import SingularScatterError
 from facestudy.classifiers.fisher import FisherLDA
 from facestudy.classifiers.pixel_boost import PixelBoost
 from facestudy.classifiers.subspace_lda import SubspaceLDA, fit_together
-from facestudy.classifiers.threads import blas_threads
+from facestudy.classifiers.threads import one_blas_thread
 from facestudy.classifiers.tuned_svm import TunedSVM
 from facestudy.experiments.evaluation import fit_copy
 
@@ -62,7 +62,7 @@ def fit_methods(
             continue
         kin = {other: each for other, each in methods.items() if _share_work(method, each)}
         try:
-            with blas_threads(1):  # The methods run threads of their own.
+            with one_blas_thread():  # The methods run threads of their own.
                 models |= _fit_kin(kin, X, y, people) or {name: fit_copy(method, X, y, people)}
         except SingularScatterError as error:
             refusals[name] = error

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import closing, nullcontext
 from functools import partial
 
 from joblib import Parallel, delayed
@@ -17,17 +18,21 @@ def run_grid(
 ) -> list[Result]:
     """Map over a thread for each core, or over whatever `joblib.parallel_config` has chosen.
 
-    Fewer threads run if jobs of ``bytes_each`` would together take too much of the memory.
+    By default, fewer threads run if jobs of ``bytes_each`` would take too much memory together.
     """
     cores = threads.fair_share(threads.cores())
     room = min(threads.MEMORY_BUDGET_BYTES, threads.free_bytes() / 2)
     at_once = max(1, min(cores, len(jobs), int(room // max(bytes_each, 1))))
-    _, configured = get_active_backend()
-    parallel = Parallel(configured or at_once, prefer="threads", return_as="generator")
+    at_once = get_active_backend()[1] or at_once
+    parallel = Parallel(at_once, prefer="threads", return_as="generator")
     # Threads that set warning filters can leave each other's behind.
-    with threads.blas_threads(cores // at_once), warnings.catch_warnings():
-        results = parallel(map(delayed(partial(_as_one_of_many, work)), jobs))
-        return list(progress(results, description, len(jobs)))
+    with nullcontext() if at_once == 1 else threads.one_blas_thread(), warnings.catch_warnings():
+        try:
+            with closing(parallel(map(delayed(partial(_as_one_of_many, work)), jobs))) as results:
+                return list(progress(results, description, len(jobs)))
+        except BaseException:
+            threads.await_sharers()  # joblib leaves them running, with their cores and memory.
+            raise
 
 
 def _as_one_of_many(work: Callable[[Job], Result], job: Job) -> Result:

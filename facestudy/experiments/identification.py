@@ -76,7 +76,7 @@ class Task:
 
     def each_split(self, work: Callable[[Split], pd.DataFrame]) -> pd.DataFrame:
         """Run the splits side by side, and stack their tables with ``data`` and ``split``."""
-        bytes_each = 3 * self.X.nbytes + training_bytes(len(self.X))
+        bytes_each = training_bytes(*self.X.shape)
         with few_photos_each():  # threads cannot set warning filters safely
             tables = run_grid(
                 lambda rows: work(self._take(rows)), self.rows(), self.name, bytes_each
@@ -195,5 +195,5 @@ def compare_settings(
         return task.name, name, text, 100 * float(np.mean(scores))
 
     with few_photos_each():  # threads cannot set warning filters safely
-        rows = run_grid(score, trials, f"Trying settings on {task.name}")
+        rows = run_grid(score, trials, f"Trying settings on {task.name}", training_bytes(*X.shape))
     return pd.DataFrame(rows, columns=["data", "method", "setting", "accuracy"])

@@ -1,5 +1,6 @@
 """What every protocol comes down to: train on these faces, and test on those."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -38,7 +39,10 @@ def run_trials(
     trials = list(trials)
     for trial in trials:
         _check(trial, label)
-    bytes_each = training_bytes(max((len(trial.train) for trial in trials), default=1))
+    bytes_each = max(
+        (training_bytes(len(t.train), math.prod(t.train.images.shape[1:])) for t in trials),
+        default=0,
+    )
     work = partial(_run_one, methods, label, features, by_person)
     tables: list[pd.DataFrame] = []
     fits: list[dict] = []
