@@ -12,6 +12,7 @@ import papermill
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from facestudy.course.kernels import Kernel
+from facestudy.course.ledger import CourseError
 from facestudy.headless import CELL_TIMEOUT_SECONDS
 
 # What papermill adds to a notebook, and so does not count when a reader numbers the cells.
@@ -29,29 +30,32 @@ class Execution:
 def execute(
     lesson: Path, parameters: Mapping[str, Any], kernel: Kernel, timeout: int = CELL_TIMEOUT_SECONDS
 ) -> Execution:
-    """Run a lesson in a kernel, and end the kernel."""
+    """Run a lesson in a kernel that has run nothing else."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     running, cause = [], None
-    with kernel:
-        try:
-            papermill.execute_notebook(
-                nbformat.read(lesson, as_version=4),
-                None,
-                dict(parameters),
-                kernel_name=kernel.kernel_name,
-                km=kernel,
-                execution_timeout=timeout,
-                progress_bar=sys.stderr.isatty() and {"desc": lesson.stem, "leave": False},
-                request_save_on_cell_execute=False,
-                # papermill returns no notebook if it fails.
-                on_notebook_start=lambda notebook: running.append(notebook),
-            )
-        except papermill.PapermillExecutionError as error:
-            cause = f"{error.ename}: {error.evalue}"
-        except CellTimeoutError:
-            cause = f"it ran for more than {timeout} s. Raise the limit with --timeout."
-        except DeadKernelError:
-            cause = "the kernel died, which usually means that it ran out of memory."
+    try:
+        papermill.execute_notebook(
+            nbformat.read(lesson, as_version=4),
+            None,
+            dict(parameters),
+            kernel_name=kernel.kernel_name,
+            km=kernel,
+            execution_timeout=timeout,
+            progress_bar=sys.stderr.isatty() and {"desc": lesson.stem, "leave": False},
+            request_save_on_cell_execute=False,
+            # papermill returns no notebook if it fails.
+            on_notebook_start=lambda notebook: running.append(notebook),
+        )
+    except papermill.PapermillExecutionError as error:
+        cause = f"{error.ename}: {error.evalue}"
+    except CellTimeoutError:
+        cause = f"it ran for more than {timeout} s. Raise the limit with --timeout."
+    except DeadKernelError:
+        cause = "the kernel died, which usually means that it ran out of memory."
+    except RuntimeError as error:
+        if running:
+            raise
+        raise CourseError(f"The kernel for {lesson.stem} did not start: {error}") from None
     (notebook,) = running
     failure = cause and f"{lesson.stem} failed in {_failed_cell(notebook)}: {cause}"
     return Execution(_without_run_records(notebook), failure)

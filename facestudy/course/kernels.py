@@ -38,7 +38,7 @@ class Kernel(AsyncKernelManager):
         return self._clients[-1]
 
     def close(self) -> None:
-        if self.has_kernel:
+        if not self.context.closed:  # as it is once papermill has given up on the kernel
             run_sync(self.shutdown_kernel)(now=not self._clients)
         while self._clients:
             self._clients.pop().stop_channels()
@@ -60,6 +60,7 @@ def one_ahead(
             kernel = started.enter_context(Kernel(lesson.parent, environment, preload=bool(ready)))
             if ready:
                 yield ready
+                run_sync(ready.request_shutdown)()  # It frees its memory while the next one runs.
             ready = kernel
         if ready:
             yield ready

@@ -54,7 +54,8 @@ def store(lessons: list[Path], scratch: Path) -> None:
     environment = {headless.RESULTS_VARIABLE: str(scratch), "FACESTUDY_DATA": str(scratch / "none")}
     for lesson in lessons:
         start = time.perf_counter()
-        run = execute(lesson, {}, Kernel(lesson.parent, environment))
+        with Kernel(lesson.parent, environment) as kernel:
+            run = execute(lesson, {}, kernel)
         if run.failure:
             raise CourseError(run.failure)
         nbformat.write(run.notebook, lesson)

@@ -65,8 +65,8 @@ def write_report(
     plan_study(own)
     parameters = dict(zip(("folder", "second_folder"), map(str, roots), strict=False))
     (lesson,) = find_lessons([LESSON])
-    kernel = Kernel(lesson.parent, {headless.STATIC_VARIABLE: "1"})
-    run = execute(lesson, parameters | {"label": label}, kernel, timeout)
+    with Kernel(lesson.parent, {headless.STATIC_VARIABLE: "1"}) as kernel:
+        run = execute(lesson, parameters | {"label": label}, kernel, timeout)
     if run.failure:
         raise CourseError(run.failure)
     title = f"Predicting {own.label} from the faces in {own.faces.name}"

@@ -47,8 +47,8 @@ def run_lessons(
             for lesson, kernel in zip(waiting, kernels, strict=True):
                 start = time.perf_counter()
                 run = execute(lesson, settings[lesson], kernel, timeout)
-                written.result()
-                written = writer.submit(folder.write, lesson, run, Path(results))
+                earlier, written = written, writer.submit(folder.write, lesson, run, Path(results))
+                earlier.result()
                 if run.failure:
                     written.result()
                     raise CourseError(f"{run.failure}\nThe traceback is in {out / lesson.name}")

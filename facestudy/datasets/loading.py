@@ -10,6 +10,7 @@ from facestudy.datasets.catalogue import Catalogue, DataError
 from facestudy.datasets.cropping import crop_catalogue
 from facestudy.datasets.faces import Faces
 from facestudy.datasets.simulated import simulate_cached
+from facestudy.datasets.sources import SOURCES
 from facestudy.locations import data_home
 from facestudy.preprocessing.crops import CROP_SIZE, LANDMARK_COLUMNS, Size, check_size
 from facestudy.preprocessing.cutters import ByLandmarks, WholePhoto
@@ -71,7 +72,7 @@ def catalogue(source: str | os.PathLike[str]) -> Catalogue:
     if isinstance(source, str) and source in READERS:
         read, subfolder = READERS[source]
         if not is_installed(source):
-            cure = f"Run `facestudy fetch {source}`" if source in PUBLIC else "Copy it there"
+            cure = f"Run `facestudy fetch {source}`" if source in SOURCES else "Copy it there"
             raise DataError(
                 f"There is no {source} database in {data_home() / subfolder}. {cure}, or point "
                 "FACESTUDY_DATA at the folder that holds it."

@@ -71,7 +71,8 @@ class Explorer:
         self._starting_values = {name: control.value for name, control in controls.items()}
         self._canvas = FigureCanvasAgg(figure)
         update(**self._starting_values)
-        figure.draw_without_rendering()
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
         figure.set_layout_engine("none")
         # Not set_animated: axes draw their titles and images regardless of it.
         were_visible = [artist.get_visible() for artist in moving]

@@ -11,7 +11,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from facestudy.cli import main
 from facestudy.course import lessons, reference
-from facestudy.course.execution import Execution
+from facestudy.course.execution import Execution, execute
+from facestudy.course.kernels import Kernel
+from facestudy.course.ledger import CourseError
 from facestudy.course.run_folder import RunFolder
 
 
@@ -188,3 +190,12 @@ def test_nbval_fails_on_a_changed_number_and_on_a_slider_that_breaks(tmp_path):
 def test_help_and_import_load_no_heavy_library():
     code = "import sys, facestudy.cli; print({'numpy', 'pandas', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_kernel_that_dies_while_it_waits_is_reported(tmp_path):
+    lesson = tmp_path / "00_first.ipynb"
+    write_lesson(lesson)
+    kernel = Kernel(tmp_path, {})
+    psutil.Process(kernel.provisioner.pid).kill()
+    with kernel, pytest.raises(CourseError, match="kernel for 00_first did not start"):
+        execute(lesson, {}, kernel)
