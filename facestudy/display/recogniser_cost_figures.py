@@ -28,7 +28,7 @@ COST_LABELS = {
 }
 COST_NAMES = {cost: label.partition(" (")[0] for cost, label in COST_LABELS.items()}
 MESSAGES = {
-    "training_ms": "Incremental methods train at a steady price a photo; batch methods get dearer",
+    "training_ms": "The two IPCAs train at a steady price a photo; PCA and the SVMs get dearer",
     "test_ms": "On large sets each answer takes longer, most of all for the SVM on pixels",
     "training_mb": "Only the methods that read each face once keep their training memory low",
     "test_mb": "To answer, the SVM on pixels needs the most memory",
