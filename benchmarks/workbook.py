@@ -3,8 +3,8 @@
 `facestudy run` executes every lesson from a cold cache: no crops, no simulated faces and no
 compiled kernels. The next lesson's kernel starts, and the last one's page is written, while a
 lesson runs; the total includes both. The first lesson to need a set of faces pays for cropping or
-simulating it. Memory is the peak resident size of the runner and its kernels together, sampled five
-times a second. Commands are the median of three runs; `study` reads ORL's 400 photos from a folder,
+simulating it. Memory is the peak resident size of the runner and its kernels together, sampled
+twice a second. Commands are the median of three runs; `study` reads ORL's 400 photos from a folder,
 and its cache is warm after the first.
 """
 
@@ -35,7 +35,7 @@ def run_workbook(data: str, scratch: Path) -> dict[str, float]:
     while run.poll() is None:
         with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children(recursive=True)]))
-        time.sleep(0.2)
+        time.sleep(0.5)
     if run.returncode:
         sys.exit(f"The run on {data} data failed.")
     lessons = {name: float(s) for name, s in re.findall(r"(\d\d_\w+): (\d+) s", run.stdout.read())}
