@@ -1,5 +1,6 @@
 """A fresh kernel for each lesson, which can get ready while an earlier lesson runs."""
 
+import asyncio
 import os
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack
@@ -38,6 +39,7 @@ class Kernel(AsyncKernelManager):
         return self._clients[-1]
 
     def close(self) -> None:
+        run_sync(_cancel_other_tasks)()
         if not self.context.closed:  # as it is once papermill has given up on the kernel
             run_sync(self.shutdown_kernel)(now=not self._clients)
         while self._clients:
@@ -48,6 +50,14 @@ class Kernel(AsyncKernelManager):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+async def _cancel_other_tasks() -> None:
+    """After a time-out or Ctrl-C papermill's are still listening, and would fail noisily."""
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
 
 
 def one_ahead(

@@ -9,6 +9,7 @@ import pytest
 from facestudy.cli import main
 from facestudy.course.execution import execute
 from facestudy.course.handout import has_tag, solution_code
+from facestudy.course.kernels import Kernel
 from facestudy.course.lessons import find_lessons
 
 
@@ -21,7 +22,8 @@ def test_the_student_edition_has_no_solution_and_spares_work(tmp_path, capsys):
         assert not any(code in text for code in solution_code(nbformat.read(lesson, 4)))
         assert not any(cell.get("outputs") for cell in student.cells)
     first = tmp_path / "01_faces_to_vectors.ipynb"
-    assert execute(first, {}, {"FACESTUDY_STATIC": "1"}).failure is None
+    with Kernel(tmp_path, {"FACESTUDY_STATIC": "1"}) as kernel:
+        assert execute(first, {}, kernel).failure is None
     first.write_text("a student's work")
     main(["handout", str(tmp_path)])
     assert first.read_text() == "a student's work"

@@ -15,7 +15,7 @@ from facestudy.cli import main
 from facestudy.course import report
 from facestudy.course.execution import Execution
 from facestudy.datasets.own_sets import load_own
-from facestudy.display import own_faces
+from facestudy.display import own_faces, plain_text
 from facestudy.experiments import own_study
 from facestudy.experiments.protocols import single_database
 
@@ -153,7 +153,7 @@ def test_a_long_listing_folds_but_loses_no_row():
     listing = own_faces.Listing(pd.DataFrame({"file": names}))
     page = BeautifulSoup(listing._repr_html_(), "html.parser")
     assert [cell.text for cell in page.find_all("td")] == names
-    assert len(page.details.find_all("td")) == 100 - own_faces.OPEN_ROWS
+    assert len(page.details.find_all("td")) == 100 - plain_text.OPEN_ROWS
 
 
 def test_in_a_notebook_text_is_neither_markup_nor_maths():

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -59,12 +60,15 @@ def test_run_writes_notebooks_and_linked_pages_and_spares_edits(tmp_path):
         ("import os; os._exit(1)", "kernel died"),
     ],
 )
-def test_a_failure_names_the_lesson_and_the_cell(tmp_path, code, cause):
+def test_a_failure_names_the_lesson_and_the_cell(tmp_path, caplog, code, cause):
     write_lesson(tmp_path / "in/00_first.ipynb", "fine = 1", code, "never = 1")
     with pytest.raises(SystemExit) as failure:
         run(tmp_path, "--timeout", "3" if "while" in code else "60")
     assert f"00_first failed in cell 4 ({code})" in failure.value.code
     assert cause in failure.value.code
+    del failure
+    gc.collect()  # A task that was left running complains only now.
+    assert not [record for record in caplog.records if record.name == "asyncio"]
 
 
 def test_only_a_run_that_stopped_early_is_resumed(tmp_path):
