@@ -38,12 +38,22 @@ class Kernel(AsyncKernelManager):
         self._clients.append(super().client(**options))
         return self._clients[-1]
 
+    def dismiss(self) -> None:
+        """Ask it to end, without waiting. It frees its memory while the next one runs."""
+        self._stop_clients()
+        run_sync(self.request_shutdown)()
+
     def close(self) -> None:
         run_sync(_cancel_other_tasks)()
+        unused = not self._clients
+        self._stop_clients()
         if not self.context.closed:  # as it is once papermill has given up on the kernel
-            run_sync(self.shutdown_kernel)(now=not self._clients)
-        while self._clients:
-            self._clients.pop().stop_channels()
+            run_sync(self.shutdown_kernel)(now=unused)
+
+    def _stop_clients(self) -> None:
+        # While the kernel is alive: afterwards each would first wait for a heartbeat.
+        for client in self._clients:
+            client.stop_channels()
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +80,7 @@ def one_ahead(
             kernel = started.enter_context(Kernel(lesson.parent, environment, preload=bool(ready)))
             if ready:
                 yield ready
-                run_sync(ready.request_shutdown)()  # It frees its memory while the next one runs.
+                ready.dismiss()
             ready = kernel
         if ready:
             yield ready
