@@ -23,8 +23,8 @@ def seconds(job: Callable[[], object], repeats: int = 1) -> float:
     return statistics.median(times)
 
 
-def report(*tables: pd.DataFrame) -> None:
-    """Write results/<script>.md. The script's docstring gives the title and the method."""
+def report(*tables: pd.DataFrame, suffix: str = "") -> None:
+    """Write results/<script><suffix>.md. The script's docstring gives title and method."""
     script = sys.modules["__main__"]
     name = Path(script.__file__).stem
     title, _, method = script.__doc__.partition("\n")
@@ -38,5 +38,5 @@ def report(*tables: pd.DataFrame) -> None:
         for table in tables
     ]
     page = "\n\n".join([f"# {title.rstrip('.')}", *body, method.strip(), machine]) + "\n"
-    (Path(__file__).parent / "results" / f"{name}.md").write_text(page, encoding="utf-8")
+    (Path(__file__).parent / "results" / f"{name}{suffix}.md").write_text(page, encoding="utf-8")
     print(page)

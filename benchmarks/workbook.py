@@ -64,11 +64,14 @@ def time_commands(scratch: Path) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    choices = sys.argv[1:] or ["builtin", "real"]
-    with tempfile.TemporaryDirectory() as folder:
-        runs = {f"{data} (s)": run_workbook(data, Path(folder)) for data in choices}
-        commands = time_commands(Path(folder))
-    report(
-        pd.DataFrame(runs).rename_axis("lesson").reset_index(),
-        pd.DataFrame(commands.items(), columns=["command", "seconds"]),
-    )
+    for data in sys.argv[1:] or ["builtin", "real"]:
+        with tempfile.TemporaryDirectory() as folder:
+            tables = [
+                pd.DataFrame(
+                    run_workbook(data, Path(folder)).items(), columns=["lesson", f"{data} (s)"]
+                )
+            ]
+            if data == "builtin":
+                commands = time_commands(Path(folder))
+                tables.append(pd.DataFrame(commands.items(), columns=["command", "seconds"]))
+        report(*tables, suffix=f"_{data}")
