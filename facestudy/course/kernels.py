@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import tempfile
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -19,6 +20,7 @@ PRELOAD = (
     "exec('import gc; gc.disable(); import cv2, numba, seaborn, sklearn.model_selection, "
     "sklearn.svm; gc.freeze(); gc.enable()', {})"
 )
+LONGEST_SOCKET_PATH = 100  # The limit is 103 bytes on macOS, and a channel's number is added.
 
 
 class Kernel(AsyncKernelManager):
@@ -29,6 +31,12 @@ class Kernel(AsyncKernelManager):
     ) -> None:
         super().__init__(kernel_name="python3")
         self._clients: list[Any] = []
+        self._dismissed = False
+        self._sockets = tempfile.TemporaryDirectory()
+        address = Path(self._sockets.name, "k")
+        # Another program can take a TCP port between our choosing it and the kernel's opening it.
+        if os.name == "posix" and len(bytes(address)) <= LONGEST_SOCKET_PATH:
+            self.transport, self.ip = "ipc", str(address)
         arguments = QUIET + [f"--IPKernelApp.code_to_run={PRELOAD}"] * preload
         variables = BRIEF_SPIN | os.environ | dict(environment)
         run_sync(self.start_kernel)(cwd=str(folder), env=variables, extra_arguments=arguments)
@@ -42,13 +50,18 @@ class Kernel(AsyncKernelManager):
         """Ask it to end, without waiting. It frees its memory while the next one runs."""
         self._stop_clients()
         run_sync(self.request_shutdown)()
+        self._dismissed = True
 
     def close(self) -> None:
         run_sync(_cancel_other_tasks)()
-        unused = not self._clients
         self._stop_clients()
-        if not self.context.closed:  # as it is once papermill has given up on the kernel
-            run_sync(self.shutdown_kernel)(now=unused)
+        if self._dismissed:
+            # Its address may be another program's by now, and a second request can block for ever.
+            run_sync(self.finish_shutdown)()
+            run_sync(self.cleanup_resources)()
+        elif not self.context.closed:  # as it is once papermill has given up on the kernel
+            run_sync(self.shutdown_kernel)(now=not self._clients)
+        self._sockets.cleanup()
 
     def _stop_clients(self) -> None:
         # While the kernel is alive: afterwards each would first wait for a heartbeat.

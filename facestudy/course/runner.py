@@ -43,17 +43,16 @@ def run_lessons(
         }
         # While a lesson runs, the last one's page is written and the next one's kernel starts.
         with closing(one_ahead(waiting, environment)) as kernels, ThreadPoolExecutor(1) as writer:
-            written = writer.submit(lambda: None)
+            writes = []
             for lesson, kernel in zip(waiting, kernels, strict=True):
                 start = time.perf_counter()
                 run = execute(lesson, settings[lesson], kernel, timeout)
-                earlier, written = written, writer.submit(folder.write, lesson, run, Path(results))
-                earlier.result()
+                writes.append(writer.submit(folder.write, lesson, run, Path(results)))
+                for write in writes if run.failure or lesson == waiting[-1] else writes[:-1]:
+                    write.result()
                 if run.failure:
-                    written.result()
                     raise CourseError(f"{run.failure}\nThe traceback is in {out / lesson.name}")
                 print(f"{lesson.stem}: {time.perf_counter() - start:.0f} s", flush=True)
-            written.result()
     folder.end_run()
 
 

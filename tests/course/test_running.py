@@ -2,12 +2,15 @@ import gc
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
 import pandas as pd
 import psutil
 import pytest
+import zmq
+from jupyter_core.utils import run_sync
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from facestudy.cli import main
@@ -203,3 +206,38 @@ def test_a_kernel_that_dies_while_it_waits_is_reported(tmp_path):
     psutil.Process(kernel.provisioner.pid).kill()
     with kernel, pytest.raises(CourseError, match="kernel for 00_first did not start"):
         execute(lesson, {}, kernel)
+
+
+def test_nothing_more_is_sent_to_the_address_of_a_dismissed_kernel(tmp_path):
+    lesson = tmp_path / "00_first.ipynb"
+    write_lesson(lesson)
+    with zmq.Context() as context, context.socket(zmq.ROUTER) as newcomer:
+        with Kernel(tmp_path, {}) as kernel:
+            execute(lesson, {}, kernel)
+            kernel.dismiss()
+            run_sync(kernel.finish_shutdown)()
+            with newcomer.get_monitor_socket(zmq.EVENT_HANDSHAKE_SUCCEEDED) as connections:
+                newcomer.bind(kernel._make_url("control"))
+                assert connections.poll(10_000)
+        assert not newcomer.poll(300)
+
+
+@pytest.mark.parametrize("name", ["t", "long" * 30])
+def test_a_kernel_runs_whatever_the_temporary_folder_and_leaves_it_empty(
+    tmp_path, monkeypatch, name
+):
+    lesson = tmp_path / "00_first.ipynb"
+    write_lesson(lesson)
+    with tempfile.TemporaryDirectory(prefix=name) as scratch:
+        monkeypatch.setattr(tempfile, "tempdir", scratch)
+        with Kernel(tmp_path, {}) as kernel:
+            assert not execute(lesson, {}, kernel).failure
+        assert not any(Path(scratch).iterdir())
+
+
+def test_a_page_that_cannot_be_written_fails_the_run_even_if_it_is_the_last(tmp_path):
+    write_lesson(tmp_path / "in/00_first.ipynb")
+    write_lesson(tmp_path / "in/01_second.ipynb", "open('../out/01_second.html', 'w').write('me')")
+    (tmp_path / "out").mkdir()
+    with pytest.raises(SystemExit, match=r"01_second\.html was edited"):
+        run(tmp_path)
