@@ -29,15 +29,13 @@ def curve(sweep: Sweep) -> pd.DataFrame:
 
 def curves_by_size(X: np.ndarray, y: np.ndarray, sizes: Sequence[int], cv: int = 5) -> pd.DataFrame:
     """A `curve` for PCA and for PCA-M on the first so many faces; sizes past the last are cut."""
-    tables = []
+    tables: dict[str, list[pd.DataFrame]] = {"variance": [], "class_means": []}
     for size in progress(sorted({min(size, len(X)) for size in sizes}), "Sweeping"):
         rows, _, codes = check_training_data(X[:size], y[:size])
-        sweeps = sweep_orders(rows, codes, make_folds(cv, y[:size]), ["variance", "class_means"])
-        tables += [
-            curve(sweep).assign(method=METHOD_NAMES[order], faces=size)
-            for order, sweep in sweeps.items()
-        ]
-    return pd.concat(tables[::2] + tables[1::2], ignore_index=True)
+        sweeps = sweep_orders(rows, codes, make_folds(cv, y[:size]), list(tables))
+        for order, sweep in sweeps.items():
+            tables[order].append(curve(sweep).assign(method=METHOD_NAMES[order], faces=size))
+    return pd.concat(chain(*tables.values()), ignore_index=True)
 
 
 def optimism(X: np.ndarray, y: np.ndarray, draws_by_size: dict[int, int]) -> pd.DataFrame:
