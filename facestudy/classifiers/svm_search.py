@@ -16,13 +16,9 @@ from sklearn.utils import gen_batches
 
 from facestudy.classifiers.checks import check_training_data
 from facestudy.classifiers.folds import Fold, make_folds
+from facestudy.classifiers.memory import MEMORY_BUDGET_BYTES, free_bytes
 from facestudy.classifiers.svm_solver import class_pairs, count_votes, solve_every_c, to_kernel
-from facestudy.classifiers.threads import (
-    MEMORY_BUDGET_BYTES,
-    fair_share,
-    free_bytes,
-    one_blas_thread,
-)
+from facestudy.classifiers.threads import fair_share, one_blas_thread
 from facestudy.progress import progress
 
 SOLVER_CACHE_BYTES = 200 * 2**20  # SVC's default.

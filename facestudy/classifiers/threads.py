@@ -1,4 +1,4 @@
-"""Sharing the cores and the memory among linear-algebra jobs."""
+"""Sharing the cores among linear-algebra jobs."""
 
 import functools
 import threading
@@ -9,15 +9,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 import joblib
-import psutil
 from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 SMALL_SIDE = 1500
-# More threads are started only while their work stays under this.
-MEMORY_BUDGET_BYTES = 3.2e9
 
 # Both look around the system, which takes longer than a small job.
 _thread_pools = functools.cache(ThreadpoolController)
@@ -45,11 +42,6 @@ def await_sharers() -> None:
 def fair_share(threads: int) -> int:
     """How many of these threads a job should use just now, given the others that are running."""
     return max(1, threads // max(1, len(set(_sharers))))
-
-
-def free_bytes() -> int:
-    """The memory that can be taken without swapping."""
-    return psutil.virtual_memory().available
 
 
 def one_blas_thread() -> AbstractContextManager:

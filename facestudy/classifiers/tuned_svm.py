@@ -11,9 +11,9 @@ from sklearn.utils import check_consistent_length, check_scalar, gen_batches, re
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facestudy.classifiers.checks import check_training_data
+from facestudy.classifiers.memory import spare_bytes
 from facestudy.classifiers.svm_search import positive_grid, search_svm
 from facestudy.classifiers.svm_solver import class_pairs, count_votes, solve, to_kernel
-from facestudy.classifiers.threads import MEMORY_BUDGET_BYTES, free_bytes
 
 KERNEL_VALUES_A_BATCH = 2**21
 
@@ -110,7 +110,7 @@ class TunedSVM(ClassifierMixin, BaseEstimator):
         )
 
     def _solve(self, rows: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, float]:
-        if 8 * len(rows) ** 2 > min(MEMORY_BUDGET_BYTES, free_bytes() / 2):
+        if 8 * len(rows) ** 2 > spare_bytes():
             # Slower, but LIBSVM then computes kernel rows as it needs them, in bounded memory.
             return solve(rows, positive, C=self.C_, gamma=self.gamma_)
         kernel = to_kernel(euclidean_distances(rows, squared=True), self.gamma_)

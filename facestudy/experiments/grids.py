@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 
 from facestudy.classifiers import threads
+from facestudy.classifiers.memory import spare_bytes
 from facestudy.classifiers.threads import Job, Result
 from facestudy.progress import progress
 
@@ -21,8 +22,7 @@ def run_grid(
     By default, fewer threads run if jobs of ``bytes_each`` would take too much memory together.
     """
     cores = threads.fair_share(threads.cores())
-    room = min(threads.MEMORY_BUDGET_BYTES, threads.free_bytes() / 2)
-    at_once = max(1, min(cores, len(jobs), int(room // max(bytes_each, 1))))
+    at_once = max(1, min(cores, len(jobs), int(spare_bytes() // max(bytes_each, 1))))
     at_once = get_active_backend()[1] or at_once
     parallel = Parallel(at_once, prefer="threads", return_as="generator")
     # Threads that set warning filters can leave each other's behind.

@@ -117,7 +117,7 @@ def test_the_tuned_machine_equals_a_refitted_grid_search(classes):
 
 @pytest.mark.parametrize("free", [10**12, 0], ids=["whole kernel", "bounded memory"])
 def test_decisions_equal_svc_in_any_batches(monkeypatch, free):
-    monkeypatch.setattr(tuned_svm, "free_bytes", lambda: free)
+    monkeypatch.setattr(tuned_svm, "spare_bytes", lambda: free)
     monkeypatch.setattr(tuned_svm, "KERNEL_VALUES_A_BATCH", 500)
     X, y = blobs()
     ours, theirs = TunedSVM(10, 0.05).fit(X, y), SVC(C=10, gamma=0.05).fit(X, y)
