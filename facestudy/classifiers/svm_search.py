@@ -12,16 +12,19 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.utils import gen_batches
 
 from facestudy.classifiers.checks import check_training_data
 from facestudy.classifiers.folds import Fold, make_folds
 from facestudy.classifiers.memory import MEMORY_BUDGET_BYTES, free_bytes
-from facestudy.classifiers.svm_solver import class_pairs, count_votes, solve_every_c, to_kernel
+from facestudy.classifiers.svm_solver import (
+    CACHE_MEBIBYTES,
+    class_pairs,
+    count_votes,
+    solve_every_c,
+    to_kernel,
+)
 from facestudy.classifiers.threads import fair_share, one_blas_thread
 from facestudy.progress import progress
-
-SOLVER_CACHE_BYTES = 200 * 2**20  # SVC's default.
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,15 +161,16 @@ def _score_fold(
 def _block(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """``matrix[np.ix_(rows, columns)]`` in a third of the time, a few rows at once."""
     block = np.empty((len(rows), len(columns)))
-    for batch in gen_batches(len(rows), 64):
+    for start in range(0, len(rows), 64):
+        batch = slice(start, start + 64)
         matrix[rows[batch]].take(columns, axis=1, out=block[batch], mode="clip")
     return block
 
 
 def _threads_that_fit(count: int, folds: list[Fold], n_jobs: int | None) -> int:
-    shared, free = 8 * count**2, free_bytes()
+    shared, cache, free = 8 * count**2, CACHE_MEBIBYTES * 2**20, free_bytes()
     each = max(
-        8 * len(train) * max(len(train), len(test)) + min(4 * len(train) ** 2, SOLVER_CACHE_BYTES)
+        8 * len(train) * max(len(train), len(test)) + min(4 * len(train) ** 2, cache)
         for train, test in folds
     )
     if shared + each > free:

@@ -5,10 +5,11 @@ from typing import Any
 
 import cv2
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC
+from sklearn.svm import _libsvm
 
-TOLERANCE = 1e-3  # SVC's default.
+# SVC's defaults.
+TOLERANCE = 1e-3
+CACHE_MEBIBYTES = 200
 
 
 def to_kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
@@ -19,12 +20,15 @@ def to_kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
 
 def solve(data: np.ndarray, positive: np.ndarray, **params: Any) -> tuple[np.ndarray, float]:
     """A two-class SVC's signed multiplier for every row, zero off the support, and intercept."""
-    # Checking a kernel again for every C would take as long as some of the fits.
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        model = SVC(tol=TOLERANCE, random_state=0, **params).fit(data, positive)
+    # The call inside SVC.fit. The checks around it take longer than a small fit, and hold
+    # Python's lock meanwhile.
+    _libsvm.set_verbosity_wrap(0)
+    support, _, _, coefficients, intercepts, *_ = _libsvm.fit(
+        data, positive.astype(np.float64), tol=TOLERANCE, cache_size=CACHE_MEBIBYTES, **params
+    )
     multipliers = np.zeros(len(data))
-    multipliers[model.support_] = model.dual_coef_[0]
-    return multipliers, model.intercept_[0]
+    multipliers[support] = -coefficients[0]
+    return multipliers, -intercepts[0]
 
 
 def solve_every_c(
