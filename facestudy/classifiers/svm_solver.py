@@ -26,6 +26,8 @@ def solve(data: np.ndarray, positive: np.ndarray, **params: Any) -> tuple[np.nda
     support, _, _, coefficients, intercepts, *_ = _libsvm.fit(
         data, positive.astype(np.float64), tol=TOLERANCE, cache_size=CACHE_MEBIBYTES, **params
     )
+    if not (len(support) and np.isfinite(coefficients).all() and np.isfinite(intercepts[0])):
+        raise ValueError("The SVM's solution is not finite. Scale X down, as to_vectors does.")
     multipliers = np.zeros(len(data))
     multipliers[support] = -coefficients[0]
     return multipliers, -intercepts[0]

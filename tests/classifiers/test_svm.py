@@ -91,6 +91,15 @@ def test_a_bad_grid_is_refused(C):
         search_svm(*blobs(), C, [0.1])
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("spare", [10**12, 0], ids=["whole kernel", "bounded memory"])
+def test_distances_that_overflow_are_refused(monkeypatch, spare):
+    monkeypatch.setattr(tuned_svm, "spare_bytes", lambda: spare)
+    X, y = blobs()
+    with pytest.raises(ValueError, match="not finite"):
+        TunedSVM(10, 0.05).fit(X * 1e200, y)
+
+
 def test_a_kernel_that_cannot_fit_is_refused_before_it_is_built():
     count = 2_000_000
     halves = [(np.arange(count // 2), np.arange(count // 2, count))]
