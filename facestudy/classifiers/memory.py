@@ -19,7 +19,7 @@ def free_bytes() -> int:
     free = psutil.virtual_memory().available
     for group, limit, in_use in _limits():
         statistics = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
-        free = min(free, limit - int(statistics[in_use]))
+        free = min(free, limit - int(statistics.get(in_use, 0)))
     return max(free, 0)
 
 
