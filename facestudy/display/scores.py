@@ -32,6 +32,8 @@ CHANCE = 50
 # For the two arms of an experiment, which are not methods.
 ARM_COLOURS = (INDIGO, PINK, GREY)
 MARKERS = "osD^vPX*"
+# About so many fit side by side under all the panels of a figure.
+TICK_CHARACTERS = 110
 
 
 def draw_dots(title: str, table: pd.DataFrame, x: str, hue: str, xlabel: str = "") -> Figure:
@@ -45,7 +47,11 @@ def draw_dots(title: str, table: pd.DataFrame, x: str, hue: str, xlabel: str = "
             mine = rows[rows[hue] == name]
             _with_intervals(axes, places.get_indexer(mine[x]) + offset, mine, **look, ls="none")
         labels = [str(place).replace(" (", "\n(").replace(" → ", "\n→ ") for place in places]
+        widest = max(map(len, "\n".join(labels).split("\n")))
         axes.set_xticks(range(len(places)), labels)
+        if widest * len(places) * len(panels) > TICK_CHARACTERS:
+            for label in axes.get_xticklabels():
+                label.set(rotation=30, ha="right", rotation_mode="anchor")
         axes.set(xlabel=xlabel, xlim=(-0.55, len(places) - 0.45))
     return _finish(figure, panels)
 
